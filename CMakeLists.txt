@@ -1,0 +1,46 @@
+cmake_minimum_required(VERSION 3.22)
+project(sqlite-face VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "Face verification across pose, inside SQLite")
+
+option(FACE_TESTS "Build the tests" OFF)
+option(FACE_WERROR "Treat compiler warnings as errors" OFF)
+option(FACE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${FACE_WERROR}>:-Werror>)
+add_link_options(LINKER:--as-needed)
+if(FACE_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -g1)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+find_package(PkgConfig REQUIRED)
+find_package(SQLite3 3.40 REQUIRED)
+find_package(Threads REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+# Builds the current folder's sources as the static library face_<name>, linked with the rest.
+function(face_layer name)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  add_library(face_${name} STATIC ${sources})
+  target_link_libraries(face_${name} PUBLIC ${ARGN})
+endfunction()
+
+add_subdirectory(extension)
+
+if(FACE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

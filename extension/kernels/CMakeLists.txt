@@ -1,0 +1,3 @@
+face_layer(kernels face_support)
+# A fused multiply-add rounds differently, and scores must not depend on the processor.
+target_compile_options(face_kernels PRIVATE -O3 -ffp-contract=off -fno-math-errno)

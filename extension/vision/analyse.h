@@ -1,0 +1,38 @@
+// Fills in what the caller did not say about a photo.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "support/bytes.h"
+#include "support/error.h"
+#include "vision/detect.h"
+#include "vision/face.h"
+
+namespace face::vision {
+
+struct Given {
+  Landmarks landmarks;
+  std::optional<Angles> angles;
+  std::optional<int> face;  // which of several faces: 1 is the largest, as face_detect lists them
+};
+
+struct Analysis {
+  int width = 0;
+  int height = 0;
+  Landmarks found;               // only points that were not given; empty if there is no face
+  std::string source;            // of `found`: the detector's name, or "completed"
+  std::optional<Angles> angles;  // as given, or estimated; absent if there is no face
+};
+
+// The caller must say which face is meant.
+class SeveralFaces : public Error {
+ public:
+  using Error::Error;
+};
+
+// Decodes the whole file, so that a damaged one is refused now and not when it is scored. The
+// detector runs only if the given points do not suffice for registration. Thread-safe.
+Analysis analyse(ByteView file, const Given& given, const Detector& detector);
+
+}  // namespace face::vision

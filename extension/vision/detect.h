@@ -1,0 +1,43 @@
+// Finds faces, their five landmarks and their pose.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "support/bytes.h"
+#include "vision/face.h"
+
+namespace face::vision {
+
+struct Detection {
+  double x = 0;  // the box's top-left corner
+  double y = 0;
+  double width = 0;
+  double height = 0;
+  Landmarks landmarks;
+  Angles angles;
+  double confidence = 0;
+};
+
+// Safe to use from several threads at once.
+class Detector {
+ public:
+  virtual ~Detector() = default;
+
+  // What its landmarks' `source` says: "yunet" or "cascade".
+  virtual std::string_view name() const = 0;
+
+  // Every face in a colour photo, largest first.
+  virtual std::vector<Detection> detect(const Pixels& photo) const = 0;
+};
+
+// The caller has decided that the network may run; see network.h.
+std::shared_ptr<const Detector> yunet_detector(ByteView onnx);
+
+// For near-frontal photos. Loads its files on first use.
+std::shared_ptr<const Detector> cascade_detector();
+
+}  // namespace face::vision
