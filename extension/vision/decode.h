@@ -6,6 +6,10 @@
 
 namespace face::vision {
 
+inline constexpr int64_t max_photo_pixels = 128'000'000;
+inline constexpr size_t max_photo_bytes = 512'000'000;
+inline constexpr size_t max_unpacked_bytes = 256'000'000;  // of a photo inside a .bz2 file
+
 enum class Channels { grey, colour };
 
 // Thread-safe and silent. Throws Error, naming the cause, for a file that is empty, cut short,

@@ -1,0 +1,17 @@
+# Debian ships OpenCV's CMake files only with libopencv-dev, which installs every module.
+find_path(opencv_headers opencv2/core.hpp PATH_SUFFIXES opencv4 REQUIRED)
+foreach(module objdetect dnn imgproc core)
+  find_library(opencv_${module} opencv_${module} REQUIRED)
+  list(APPEND opencv ${opencv_${module}})
+endforeach()
+
+# The codecs themselves, since opencv_imgcodecs takes a tenth of a second to load, prints on
+# stderr and accepts files that are cut short.
+find_package(BZip2 REQUIRED)
+pkg_check_modules(codecs REQUIRED IMPORTED_TARGET
+                  libexif libjpeg libpng libtiff-4>=4.5 libwebp libwebpdemux stb)
+pkg_check_modules(nettle REQUIRED IMPORTED_TARGET nettle)
+
+face_layer(vision face_kernels Eigen3::Eigen ${opencv} BZip2::BZip2 PkgConfig::codecs
+           PkgConfig::nettle)
+target_include_directories(face_vision SYSTEM PUBLIC ${opencv_headers})

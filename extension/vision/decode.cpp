@@ -1,0 +1,96 @@
+// Chooses a reader by the file's signature, never its name, and stands the result upright.
+#include "vision/decode.h"
+
+#include <array>
+
+#include <opencv2/imgproc.hpp>
+
+#include "vision/formats/formats.h"
+#include "vision/mat.h"
+
+namespace face::vision {
+namespace {
+
+using namespace std::string_view_literals;
+
+struct Format {
+  std::string_view name;
+  size_t offset;
+  std::string_view signature;
+  StoredImage (*read)(ByteView, Channels);  // null for a format that is only named in the refusal
+};
+
+constexpr auto formats = std::to_array<Format>({
+    {"JPEG", 0, "\xFF\xD8\xFF", read_jpeg},
+    {"PNG", 0, "\x89PNG\r\n\x1A\n", read_png},
+    {"TIFF", 0, "II*\0"sv, read_tiff},
+    {"TIFF", 0, "MM\0*"sv, read_tiff},
+    {"BigTIFF", 0, "II+\0"sv, read_tiff},
+    {"BigTIFF", 0, "MM\0+"sv, read_tiff},
+    {"PGM", 0, "P2", read_pnm},
+    {"PGM", 0, "P5", read_pnm},
+    {"PPM", 0, "P3", read_pnm},
+    {"PPM", 0, "P6", read_pnm},
+    {"BMP", 0, "BM", read_bmp},
+    {"WebP", 8, "WEBP", read_webp},
+    {"AVIF", 4, "ftypavi", nullptr},
+    {"HEIC", 4, "ftyphe", nullptr},
+    {"HEIF", 4, "ftypmif1", nullptr},
+    {"GIF", 0, "GIF8", nullptr},
+    {"JPEG 2000", 4, "jP  ", nullptr},
+    {"PDF", 0, "%PDF", nullptr},
+    {"gzip", 0, "\x1F\x8B", nullptr},
+});
+
+StoredImage read_by_signature(ByteView file, Channels wanted) {
+  constexpr std::string_view expected = "expected JPEG, PNG, TIFF, PGM, PPM, BMP or WebP";
+  if (file.empty()) throw Error("the file is empty; {}", expected);
+  for (const Format& format : formats) {
+    if (file.size() < format.offset) continue;
+    if (!text_of(file).substr(format.offset).starts_with(format.signature)) continue;
+    if (format.read == nullptr)
+      throw Error("{} files are not supported; {}", format.name, expected);
+    return format.read(file, wanted);
+  }
+  throw Error("the file is not an image of a known type; {}", expected);
+}
+
+Pixels with_channels(Pixels pixels, Channels wanted) {
+  const bool grey = wanted == Channels::grey;
+  const int channels = grey ? 1 : 3;
+  if (pixels.channels == channels) return pixels;
+  Pixels converted = black_pixels(pixels.width, pixels.height, channels);
+  const auto to_colour = pixels.channels == 1 ? cv::COLOR_GRAY2BGR : cv::COLOR_BGRA2BGR;
+  cv::cvtColor(as_mat(pixels), as_mat(converted), grey ? cv::COLOR_BGR2GRAY : to_colour);
+  return converted;
+}
+
+// Orientations 2 to 4 are flips, and 5 to 8 are 1 to 4 after a transposition. Viewers ignore any
+// other value.
+Pixels stand_upright(Pixels pixels, int orientation) {
+  if (orientation <= upright || orientation > 8) return pixels;
+  if (orientation > 4) {
+    Pixels transposed = black_pixels(pixels.height, pixels.width, pixels.channels);
+    cv::transpose(as_mat(pixels), as_mat(transposed));
+    pixels = std::move(transposed);
+    orientation -= 4;
+  }
+  constexpr std::array flip_codes = {1 /*left to right*/, -1 /*both ways*/, 0 /*top to bottom*/};
+  if (orientation != upright) cv::flip(as_mat(pixels), as_mat(pixels), flip_codes[orientation - 2]);
+  return pixels;
+}
+
+}  // namespace
+
+Pixels decode(ByteView file, Channels channels) {
+  if (file.size() > max_photo_bytes) {
+    throw Error("the photo's file has {} bytes; expected at most {} MB", file.size(),
+                max_photo_bytes / 1'000'000);
+  }
+  StoredImage image = text_of(file).starts_with("BZh")
+                          ? read_by_signature(unpack_bzip2(file), channels)
+                          : read_by_signature(file, channels);
+  return stand_upright(with_channels(std::move(image.pixels), channels), image.orientation);
+}
+
+}  // namespace face::vision

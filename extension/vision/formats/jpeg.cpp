@@ -1,0 +1,126 @@
+// JPEG through libjpeg's full interface, which alone tells a harmless warning from lost pixels.
+#include <array>
+#include <csetjmp>
+#include <cstdio>
+
+#include <jpeglib.h>
+
+// After jpeglib.h, whose configuration decides which message codes exist.
+#include <jerror.h>
+
+#include "vision/formats/formats.h"
+#include "vision/mat.h"
+
+namespace face::vision {
+namespace {
+
+constexpr int exif_marker = JPEG_APP0 + 1;
+constexpr int max_scans = 100;  // encoders write about ten, and each is a pass over the image
+
+// Oddities of real cameras and editors that leave every pixel intact.
+bool is_harmless(const jpeg_decompress_struct& info) {
+  const int warning = info.err->msg_code;
+  return warning == JWRN_EXTRANEOUS_DATA || warning == JWRN_NOT_SEQUENTIAL ||
+         warning == JWRN_JFIF_MAJOR || warning == JWRN_ADOBE_XFORM;
+}
+
+// Adobe's convention stores each ink inverted, so that a colour is its ink's value times black's.
+Pixels inks_to_colour(const Pixels& inks) {
+  Pixels colour = black_pixels(inks.width, inks.height, 3);
+  for (size_t pixel = 0; pixel < inks.data.size() / 4; ++pixel) {
+    const uint8_t* cmyk = &inks.data[4 * pixel];
+    for (int ink = 0; ink < 3; ++ink) colour.data[3 * pixel + 2 - ink] = cmyk[ink] * cmyk[3] / 255;
+  }
+  return colour;
+}
+
+class JpegReader {
+ public:
+  JpegReader() {
+    info_.err = jpeg_std_error(&errors_);
+    info_.client_data = this;
+    errors_.error_exit = [](j_common_ptr info) { std::longjmp(of(info).on_failure_, 1); };
+    errors_.emit_message = [](j_common_ptr info, int level) {
+      if (level < 0 && !is_harmless(of(info).info_)) info->err->error_exit(info);
+    };
+    progress_.progress_monitor = [](j_common_ptr info) {
+      if (of(info).has_too_many_scans()) info->err->error_exit(info);
+    };
+  }
+  JpegReader(const JpegReader&) = delete;
+  JpegReader& operator=(const JpegReader&) = delete;
+  ~JpegReader() { jpeg_destroy_decompress(&info_); }
+
+  // libjpeg reports a failure by jumping back here, so nothing below may need a destructor.
+  void read(ByteView file, Channels wanted, StoredImage& image) {
+    if (setjmp(on_failure_) != 0) throw failure();
+    jpeg_create_decompress(&info_);
+    info_.progress = &progress_;
+    jpeg_mem_src(&info_, file.data(), file.size());
+    jpeg_save_markers(&info_, exif_marker, 0xFFFF);
+    jpeg_read_header(&info_, TRUE);
+    check_size(info_.image_width, info_.image_height);
+    image.orientation = orientation();
+    if (info_.out_color_space == JCS_RGB) {
+      info_.out_color_space = wanted == Channels::grey ? JCS_GRAYSCALE : JCS_EXT_BGR;
+    }
+    jpeg_start_decompress(&info_);
+    read_rows(image.pixels);
+    jpeg_finish_decompress(&info_);
+  }
+
+ private:
+  static JpegReader& of(j_common_ptr info) { return *static_cast<JpegReader*>(info->client_data); }
+
+  bool has_too_many_scans() const { return info_.input_scan_number > max_scans; }
+
+  // XMP uses the same marker as EXIF, and may come first.
+  int orientation() const {
+    for (const auto* marker = info_.marker_list; marker != nullptr; marker = marker->next) {
+      const ByteView block(marker->data, marker->data_length);
+      if (text_of(block).starts_with(exif_signature)) return exif_orientation(block);
+    }
+    return upright;
+  }
+
+  // Memory is touched row by row, so a file that only claims to be large costs none.
+  void read_rows(Pixels& pixels) {
+    pixels.width = static_cast<int>(info_.output_width);
+    pixels.height = static_cast<int>(info_.output_height);
+    pixels.channels = info_.output_components;
+    const size_t row_size = static_cast<size_t>(pixels.width) * pixels.channels;
+    pixels.data.reserve(row_size * pixels.height);
+    while (info_.output_scanline < info_.output_height) {
+      pixels.data.resize(row_size * (info_.output_scanline + 1));
+      JSAMPROW row = &pixels.data[row_size * info_.output_scanline];
+      jpeg_read_scanlines(&info_, &row, 1);
+    }
+  }
+
+  Error failure() {
+    if (has_too_many_scans()) return Error("the JPEG file has more than {} scans", max_scans);
+    if (errors_.msg_code == JWRN_JPEG_EOF) return cut_short("JPEG");
+    std::array<char, JMSG_LENGTH_MAX> message{};
+    errors_.format_message(reinterpret_cast<j_common_ptr>(&info_), message.data());
+    return unreadable("JPEG", message.data());
+  }
+
+  jpeg_decompress_struct info_{};
+  jpeg_error_mgr errors_{};
+  jpeg_progress_mgr progress_{};
+  std::jmp_buf on_failure_{};
+};
+
+}  // namespace
+
+StoredImage read_jpeg(ByteView file, Channels wanted) {
+  StoredImage image;
+  JpegReader().read(file, wanted, image);
+  if (image.pixels.channels == 4) image.pixels = inks_to_colour(image.pixels);
+  if (image.pixels.channels != 1 && image.pixels.channels != 3) {
+    throw unreadable("JPEG", "it is neither grey, colour nor CMYK");
+  }
+  return image;
+}
+
+}  // namespace face::vision

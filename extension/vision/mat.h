@@ -1,0 +1,28 @@
+// Pixels as OpenCV matrices, and back. Only this layer's sources include it.
+#pragma once
+
+#include <opencv2/core/mat.hpp>
+
+#include "vision/face.h"
+
+namespace face::vision {
+
+// Shares the pixels' memory, which must outlive it. Write through it only to pixels that you own.
+inline cv::Mat as_mat(const Pixels& pixels) {
+  return {pixels.height, pixels.width, CV_8UC(pixels.channels),
+          const_cast<uint8_t*>(pixels.data.data())};
+}
+
+inline Pixels black_pixels(int width, int height, int channels) {
+  return {width, height, channels,
+          std::vector<uint8_t>(static_cast<size_t>(width) * height * channels)};
+}
+
+// A copy of an eight-bit matrix.
+inline Pixels to_pixels(const cv::Mat& image) {
+  Pixels pixels = black_pixels(image.cols, image.rows, image.channels());
+  image.copyTo(as_mat(pixels));
+  return pixels;
+}
+
+}  // namespace face::vision
