@@ -1,0 +1,19 @@
+// Cutting a crop into square patches (Lucey & Chen, Figure 7).
+#pragma once
+
+#include <vector>
+
+#include "methods/framework/settings.h"
+
+namespace face::methods {
+
+// The indices of one patch's pixels in its crop, row by row.
+using Patch = std::vector<int>;
+
+// Patches about `stride` apart, spread evenly so that the outer ones touch the crop's edges.
+std::vector<Patch> patch_grid(int width, int height, int size, int stride);
+
+// `patch_sizes`, in pixels of lucey_chen_crop.
+Setting patch_sizes_setting(const std::vector<int>& fixed);
+
+}  // namespace face::methods
