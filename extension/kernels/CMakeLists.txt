@@ -1,3 +1,5 @@
-face_layer(kernels face_support)
+face_layer(kernels face_support Eigen3::Eigen)
 # A fused multiply-add rounds differently, and scores must not depend on the processor.
 target_compile_options(face_kernels PRIVATE -O3 -ffp-contract=off -fno-math-errno)
+
+add_subdirectory(matrix)

@@ -1,6 +1,8 @@
 // Matrix decompositions. Each throws Error, rather than return a number that is not finite.
 #pragma once
 
+#include <limits>
+
 #include "methods/algebra/matrix.h"
 
 namespace face::methods {
@@ -9,6 +11,9 @@ namespace face::methods {
 struct Eigensystem {
   Vector values;   // largest first
   Matrix vectors;  // orthonormal columns
+
+  // How many values are positive by more than rounding.
+  Index rank() const;
 };
 
 // Reads the lower triangle. Cannot be interrupted, and takes about a second at 1,000 rows.
@@ -23,7 +28,8 @@ struct Svd {
 
 // Through the smaller Gram matrix, whose rounding hides singular values under a hundred-thousandth
 // of the largest. Those are left out, so a matrix of zeros has none.
-Svd thin_svd(const MatrixView& a, Job* job = nullptr);
+Svd thin_svd(const MatrixView& a, Index max_rank = std::numeric_limits<Index>::max(),
+             Job* job = nullptr);
 
 // positive_definite = L L'
 class Cholesky {

@@ -1,0 +1,62 @@
+#include "methods/algebra/pca.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "methods/algebra/decompose.h"
+#include "support/random.h"
+
+namespace face::methods {
+namespace {
+
+// Subspace iteration (Halko, Martinsson & Tropp 2011, Algorithm 4.4) carries spare directions,
+// since the last ones converge slowly. Below the given size the exact answer costs no more.
+constexpr Index spare_directions = 24;
+constexpr int iterations = 2;
+constexpr Index always_exact = 400;
+
+// An orthonormal basis of about the `count` directions in which the samples vary most.
+Matrix dominant_subspace(const Matrix& centred, Index count, uint64_t seed, Job* job) {
+  Random random(seed);
+  Matrix mixture(centred.cols(), count);
+  for (double& weight : mixture.reshaped()) weight = random.uniform(-1, 1);
+  for (int done = 0;; ++done) {
+    Matrix basis = thin_svd(product(centred, mixture, job), count, job).left;
+    if (done == iterations) return basis;
+    mixture = thin_svd(inner_products(centred, basis, job), count, job).left;
+  }
+}
+
+Svd leading_svd(const Matrix& centred, Index max_rank, uint64_t seed, Job* job) {
+  const Index smaller_side = std::min(centred.rows(), centred.cols());
+  const Index carried = std::min(max_rank, smaller_side) + spare_directions;
+  if (smaller_side <= std::max(always_exact, 2 * carried)) return thin_svd(centred, max_rank, job);
+  const Matrix subspace = dominant_subspace(centred, carried, seed, job);
+  Svd svd = thin_svd(inner_products(subspace, centred, job), max_rank, job);
+  svd.left = product(subspace, svd.left, job);
+  return svd;
+}
+
+}  // namespace
+
+Matrix Pca::project(const MatrixView& samples, Job* job) const {
+  return inner_products(basis, samples, job).colwise() - inner_products(basis, mean).col(0);
+}
+
+Pca fit_pca(Matrix samples, Index max_rank, uint64_t seed, Job* job) {
+  const auto count = static_cast<double>(std::max<Index>(samples.cols(), 1));
+  Pca pca;
+  pca.mean = samples.rowwise().sum() / count;
+  samples.colwise() -= pca.mean;
+  pca.total_variance = samples.squaredNorm() / count;
+
+  // Equal samples differ from their mean by its rounding, which is not a component.
+  const bool alike = pca.total_variance <= 1e-20 * pca.mean.squaredNorm();
+  Svd svd = leading_svd(samples, alike ? 0 : max_rank, seed, job);
+  pca.basis = std::move(svd.left);
+  pca.variances = svd.values.cwiseAbs2() / count;
+  pca.coordinates = svd.values.asDiagonal() * svd.right.transpose();
+  return pca;
+}
+
+}  // namespace face::methods

@@ -1,0 +1,87 @@
+#include <vector>
+
+#include "kernels/matrix/routines.h"
+#include "support/random.h"
+#include "tests/testing.h"
+
+namespace face::kernels {
+namespace {
+
+using ::testing::DoubleNear;
+using ::testing::Pointwise;
+
+constexpr ptrdiff_t side = 67;
+
+// A square matrix that starts `offset` numbers into its allocation.
+class Square {
+ public:
+  explicit Square(size_t offset) : offset_(offset), storage_(offset + side * side) {}
+
+  double& at(ptrdiff_t row, ptrdiff_t column) { return storage_[offset_ + column * side + row]; }
+  Input in() { return {&at(0, 0), side, side, side}; }
+  Output out() { return {&at(0, 0), side, side, side}; }
+  std::vector<double> numbers() const { return {storage_.begin() + offset_, storage_.end()}; }
+
+ private:
+  size_t offset_;
+  std::vector<double> storage_;
+};
+
+Square random_square(size_t offset) {
+  Random random(1);
+  Square square(offset);
+  for (ptrdiff_t i = 0; i < side * side; ++i) square.at(i % side, i / side) = random.normal();
+  return square;
+}
+
+// Chains every routine: with a' a + I = L L', returns inverse(L') inverse(L) a, then eigenvalues.
+std::vector<double> run_every_routine(InstructionSet set, size_t offset) {
+  const MatrixRoutines& routines = matrix_routines(set);
+  Square a = random_square(offset);
+  Square symmetric(offset);
+  routines.multiply(a.in(), a.in(), Transpose::first, symmetric.out());
+  for (ptrdiff_t i = 0; i < side; ++i) symmetric.at(i, i) += 1;
+
+  std::vector<double> values(side);
+  Square vectors(offset);
+  EXPECT_TRUE(routines.eigensystem(symmetric.in(), values.data(), vectors.out()));
+  EXPECT_TRUE(routines.factorise(symmetric.out()));
+  routines.solve_lower(symmetric.in(), a.out());
+  routines.solve_transposed(symmetric.in(), a.out());
+  std::vector<double> results = a.numbers();
+  results.insert(results.end(), values.begin(), values.end());
+  return results;
+}
+
+TEST(MatrixRoutines, MultiplyEqualsThePlainSumOnEveryInstructionSet) {
+  Square a = random_square(0);
+  Square plain(0);
+  for (ptrdiff_t row = 0; row < side; ++row) {
+    for (ptrdiff_t column = 0; column < side; ++column) {
+      for (ptrdiff_t k = 0; k < side; ++k) plain.at(row, column) += a.at(row, k) * a.at(k, column);
+    }
+  }
+  for (const InstructionSet set : available_instruction_sets()) {
+    Square product(0);
+    matrix_routines(set).multiply(a.in(), a.in(), Transpose::neither, product.out());
+    EXPECT_THAT(product.numbers(), Pointwise(DoubleNear(1e-11), plain.numbers()));
+  }
+}
+
+TEST(MatrixRoutines, AgreeAcrossInstructionSets) {
+  const auto portable = run_every_routine(InstructionSet::portable, 0);
+  for (const InstructionSet set : available_instruction_sets()) {
+    EXPECT_THAT(run_every_routine(set, 0), Pointwise(DoubleNear(1e-9), portable));
+  }
+}
+
+// Otherwise a model would depend on where the allocator happened to put its matrices.
+TEST(MatrixRoutines, DoNotDependOnAlignment) {
+  for (const InstructionSet set : available_instruction_sets()) {
+    const auto first = run_every_routine(set, 0);
+    for (size_t offset = 1; offset < 8; ++offset) EXPECT_EQ(run_every_routine(set, offset), first);
+  }
+}
+
+}  // namespace
+}  // namespace face::kernels
