@@ -4,6 +4,10 @@ foreach(module objdetect dnn imgproc core)
   find_library(opencv_${module} opencv_${module} REQUIRED)
   list(APPEND opencv ${opencv_${module}})
 endforeach()
+find_path(opencv_cascades haarcascade_eye.xml REQUIRED
+          PATHS ${opencv_headers}/../../share/opencv4/haarcascades)
+set_source_files_properties(detection/cascade.cpp PROPERTIES
+                            COMPILE_DEFINITIONS FACE_CASCADES="${opencv_cascades}")
 
 # The codecs themselves, since opencv_imgcodecs takes a tenth of a second to load, prints on
 # stderr and accepts files that are cut short.

@@ -20,6 +20,8 @@ struct Detection {
   Landmarks landmarks;
   Angles angles;
   double confidence = 0;
+
+  double area() const { return width * height; }
 };
 
 // Safe to use from several threads at once.
@@ -32,6 +34,12 @@ class Detector {
 
   // Every face in a colour photo, largest first.
   virtual std::vector<Detection> detect(const Pixels& photo) const = 0;
+
+  // The start of that list, sooner: faces much smaller than the largest may be left out.
+  virtual std::vector<Detection> detect_prominent(const Pixels& photo) const = 0;
+
+  // False if it sees only the eyes, and places the other landmarks where a generic head has them.
+  virtual bool sees_nose() const = 0;
 };
 
 // The caller has decided that the network may run; see network.h.

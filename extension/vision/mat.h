@@ -2,6 +2,7 @@
 #pragma once
 
 #include <opencv2/core/mat.hpp>
+#include <opencv2/core/utility.hpp>
 
 #include "vision/face.h"
 
@@ -23,6 +24,13 @@ inline Pixels to_pixels(const cv::Mat& image) {
   Pixels pixels = black_pixels(image.cols, image.rows, image.channels());
   image.copyTo(as_mat(pixels));
   return pixels;
+}
+
+// OpenCV starts no threads inside one of its own loops. Callers already work on a photo per thread,
+// and cv::setNumThreads would reconfigure the host.
+template <typename Work>
+void on_this_thread(Work work) {
+  cv::parallel_for_(cv::Range(0, 1), [&](const cv::Range&) { work(); });
 }
 
 }  // namespace face::vision

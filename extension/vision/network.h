@@ -41,6 +41,8 @@ enum class InputConvention {
   arcface,  // (x - 127.5) / 127.5
 };
 
+class Network;
+
 // Safe to use from several threads at once.
 class Recogniser {
  public:
@@ -56,7 +58,7 @@ class Recogniser {
   std::vector<float> embed(const Face& face) const;
 
  private:
-  std::shared_ptr<class Network> network_;
+  std::shared_ptr<const Network> network_;
   InputConvention convention_;
   size_t dimensions_;
 };

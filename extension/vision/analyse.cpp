@@ -1,0 +1,95 @@
+// What the caller gave always stands. The detector supplies the rest, or else a generic head does.
+#include "vision/analyse.h"
+
+#include <algorithm>
+
+#include "vision/decode.h"
+#include "vision/head.h"
+#include "vision/similarity.h"
+
+namespace face::vision {
+namespace {
+
+// A face with at least this share of the largest one's area might be the one that is meant.
+constexpr double rival_area = 1.0 / 3;
+
+bool has_eyes(const Landmarks& landmarks) {
+  return landmarks.contains("left_eye") && landmarks.contains("right_eye");
+}
+
+std::optional<Detection> numbered_face(const std::vector<Detection>& faces, int number) {
+  if (faces.empty()) return std::nullopt;
+  if (number < 1 || number > std::ssize(faces)) {
+    throw Error("face {} was asked for; expected 1 to {}, the number of faces in the photo", number,
+                faces.size());
+  }
+  return faces[number - 1];
+}
+
+std::optional<Detection> main_face(const std::vector<Detection>& faces) {
+  if (faces.empty()) return std::nullopt;
+  const auto rivals = std::ranges::count_if(
+      faces, [&](const Detection& face) { return face.area() >= rival_area * faces[0].area(); });
+  if (rivals > 1) {
+    throw SeveralFaces(
+        "the photo has {} faces of similar size; crop it, give landmarks, or pick one with "
+        "face_add's option \"face\" (1 is the largest, as face_detect lists them)",
+        rivals);
+  }
+  return faces[0];
+}
+
+std::optional<Detection> face_around(const std::vector<Detection>& faces, const Landmarks& given) {
+  std::vector<Complex> points;
+  for (const auto& [name, point] : given) points.push_back(to_complex(point));
+  const Complex centre = centroid(points);
+  const auto distance = [&](const Detection& face) {  // 1 at the edge of the box
+    return std::max(std::abs(2 * (centre.real() - face.x) / face.width - 1),
+                    std::abs(2 * (centre.imag() - face.y) / face.height - 1));
+  };
+  const auto nearest = std::ranges::min_element(faces, {}, distance);
+  if (nearest == faces.end() || distance(*nearest) > 1.1) return std::nullopt;
+  return *nearest;
+}
+
+std::optional<Detection> intended_face(const Pixels& photo, const Given& given,
+                                       const Detector& detector) {
+  if (!given.landmarks.empty()) {
+    const auto face = face_around(detector.detect_prominent(photo), given.landmarks);
+    return face ? face : face_around(detector.detect(photo), given.landmarks);
+  }
+  if (given.face) return numbered_face(detector.detect(photo), *given.face);
+  return main_face(detector.detect_prominent(photo));
+}
+
+}  // namespace
+
+Analysis analyse(ByteView file, const Given& given, const Detector& detector) {
+  const bool suffice = has_eyes(given.landmarks) && given.landmarks.contains("nose_tip");
+  const bool detect = !suffice && (detector.sees_nose() || !has_eyes(given.landmarks));
+  const Pixels photo = decode(file, detect ? Channels::colour : Channels::grey);
+  Analysis analysis{.width = photo.width, .height = photo.height, .angles = given.angles};
+
+  if (const auto face = detect ? intended_face(photo, given, detector) : std::nullopt) {
+    analysis.found = face->landmarks;
+    std::erase_if(analysis.found,
+                  [&](const auto& point) { return given.landmarks.contains(point.first); });
+    analysis.source = detector.name();
+    if (!analysis.angles) analysis.angles = face->angles;
+    return analysis;
+  }
+
+  const std::optional<HeadPose> pose = given.angles ? std::nullopt : estimate_pose(given.landmarks);
+  if (pose) analysis.angles = pose->angles;
+  if (suffice) return analysis;
+  // The eyes alone say nothing of the pose, and are marked on faces that look at the camera.
+  const Angles angles = analysis.angles.value_or(Angles{});
+  analysis.found = missing_landmarks(given.landmarks, angles);
+  if (!analysis.found.empty()) {
+    analysis.source = "completed";
+    analysis.angles = angles;
+  }
+  return analysis;
+}
+
+}  // namespace face::vision

@@ -1,0 +1,118 @@
+// Detection with the Haar cascades that OpenCV packages: a box, then an eye in each half of it.
+#include <algorithm>
+#include <filesystem>
+
+#include <opencv2/imgproc.hpp>
+#include <opencv2/objdetect.hpp>
+
+#include "support/error.h"
+#include "vision/detection/search.h"
+#include "vision/head.h"
+#include "vision/mat.h"
+#include "vision/pool.h"
+
+namespace face::vision {
+namespace {
+
+// A face's box is drawn at this size, and the eyes are sought in these parts of it.
+constexpr int face_size = 144;
+const cv::Rect left_eye_area(12, 26, 66, 60);
+const cv::Rect right_eye_area(66, 26, 66, 60);
+
+struct Hit {
+  Box box;
+  int votes = 0;  // how many overlapping windows agreed
+};
+
+class Cascade {
+ public:
+  explicit Cascade(std::string_view file)
+      : copies_([file] { return load(std::filesystem::path(FACE_CASCADES) / file); }) {}
+
+  // Most votes first.
+  std::vector<Hit> find(const cv::Mat& colour, int least_votes) const {
+    return copies_.use([&](cv::CascadeClassifier& classifier) {
+      std::vector<cv::Rect> boxes;
+      std::vector<int> votes;
+      on_this_thread([&] { classifier.detectMultiScale(colour, boxes, votes, 1.1, least_votes); });
+      std::vector<Hit> hits;
+      for (size_t i = 0; i < boxes.size(); ++i) {
+        const cv::Rect2d box = boxes[i];
+        const Complex centre(box.x + (box.width - 1) / 2, box.y + (box.height - 1) / 2);
+        hits.push_back({{centre, box.width, box.height}, votes[i]});
+      }
+      std::ranges::sort(hits, std::greater(), [](const Hit& hit) {
+        return std::tuple(hit.votes, hit.box.centre.real(), hit.box.centre.imag());
+      });
+      return hits;
+    });
+  }
+
+ private:
+  static cv::CascadeClassifier load(const std::filesystem::path& path) {
+    cv::CascadeClassifier classifier;
+    if (!std::filesystem::exists(path) || !classifier.load(path)) {
+      throw Error(
+          "no detector is stored and {} cannot be read; run `sqlite-face model fetch DB yunet`, or "
+          "install opencv-data",
+          path.string());
+    }
+    return classifier;
+  }
+
+  Pool<cv::CascadeClassifier> copies_;
+};
+
+class CascadeDetector : public SearchingDetector {
+ public:
+  std::string_view name() const override { return "cascade"; }
+  bool sees_nose() const override { return false; }
+
+ private:
+  double smallest_face() const override { return 24; }
+
+  std::vector<Box> propose(const cv::Mat& view) const override {
+    const std::vector<Hit> hits = faces_.find(view, 3);
+    std::vector<Box> boxes(hits.size());
+    std::ranges::transform(hits, boxes.begin(), &Hit::box);
+    return boxes;
+  }
+
+  std::optional<Detection> confirm(Pyramid& photo, const Box& box) const override {
+    const double step = box.height / face_size;
+    const Similarity to_photo{step, box.centre - step * Complex(1, 1) * ((face_size - 1) / 2.0)};
+    const cv::Mat face(face_size, face_size, CV_8UC3);
+    photo.draw(to_photo, face);
+    const std::optional<Hit> left = find_eye(face, left_eye_area);
+    const std::optional<Hit> right = left ? find_eye(face, right_eye_area) : std::nullopt;
+    if (!right) return std::nullopt;
+
+    const Complex between = right->box.centre - left->box.centre;
+    if (between.real() < 0.25 * face_size || std::abs(std::arg(between)) > 0.4) return std::nullopt;
+    Landmarks landmarks = {{"left_eye", to_point(to_photo(left->box.centre))},
+                           {"right_eye", to_point(to_photo(right->box.centre))}};
+    landmarks.merge(missing_landmarks(landmarks, {}));
+    const double votes = left->votes + right->votes;
+    return make_detection(box, std::move(landmarks), votes / (votes + 4));
+  }
+
+  std::optional<Hit> find_eye(const cv::Mat& face, const cv::Rect& area) const {
+    for (const Cascade* cascade : {&eyes_, &narrow_eyes_}) {
+      std::vector<Hit> hits = cascade->find(face(area), 1);
+      if (hits.empty()) continue;
+      hits.front().box.centre += Complex(area.x, area.y);
+      return hits.front();
+    }
+    return std::nullopt;
+  }
+
+  Cascade faces_{"haarcascade_frontalface_alt2.xml"};
+  Cascade eyes_{"haarcascade_eye.xml"};
+  Cascade narrow_eyes_{"haarcascade_lefteye_2splits.xml"};
+};
+
+}  // namespace
+
+std::shared_ptr<const Detector> cascade_detector() { return std::make_shared<CascadeDetector>(); }
+
+}  // namespace face::vision

@@ -1,0 +1,74 @@
+// Decodes YuNet's twelve outputs: at each of three strides, four arrays with a row per grid cell.
+#include "vision/detection/yunet.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include <opencv2/dnn.hpp>
+
+#include "support/error.h"
+
+namespace face::vision {
+namespace {
+
+constexpr std::array strides = {8, 16, Yunet::coarsest_stride};
+
+const std::vector<std::string>& output_names() {
+  static const std::vector<std::string> names = {"cls_8",  "obj_8",  "bbox_8",  "kps_8",
+                                                 "cls_16", "obj_16", "bbox_16", "kps_16",
+                                                 "cls_32", "obj_32", "bbox_32", "kps_32"};
+  return names;
+}
+
+// Positions are offsets from the cell's corner and sizes are logarithms, both in strides.
+void add_guesses(std::span<const std::vector<float>> outputs, cv::Size image, int stride,
+                 double least_score, std::vector<Guess>& guesses) {
+  const auto& classes = outputs[0];
+  const auto& objects = outputs[1];
+  const auto& boxes = outputs[2];
+  const auto& points = outputs[3];
+  const size_t columns = image.width / stride;
+  const size_t cells = columns * (image.height / stride);
+  if (classes.size() != cells || objects.size() != cells || boxes.size() != 4 * cells ||
+      points.size() != 10 * cells) {
+    throw Error("the network's outputs at stride {} do not have YuNet's shapes", stride);
+  }
+  for (size_t cell = 0; cell < cells; ++cell) {
+    const double score =
+        std::sqrt(std::clamp(classes[cell], 0.F, 1.F) * std::clamp(objects[cell], 0.F, 1.F));
+    if (score < least_score) continue;
+    const size_t row = cell / columns;
+    const Complex corner(cell % columns, row);
+    const auto position = [&](const float* offset) {
+      return (corner + Complex(offset[0], offset[1])) * static_cast<double>(stride);
+    };
+    const auto length = [&](float logarithm) {
+      return std::exp(std::clamp<double>(logarithm, -4, 8)) * stride;
+    };
+    const float* box = &boxes[4 * cell];
+    Guess guess{.box = {position(box), length(box[2]), length(box[3])}, .score = score};
+    for (size_t i = 0; i < guess.points.size(); ++i) {
+      guess.points[i] = position(&points[10 * cell + 2 * i]);
+    }
+    guesses.push_back(guess);
+  }
+}
+
+}  // namespace
+
+bool Yunet::has_its_outputs() const {
+  return std::ranges::is_permutation(network_.output_names(), output_names());
+}
+
+std::vector<Guess> Yunet::scan(const cv::Mat& image, double least_score) const {
+  const auto outputs = network_.run(cv::dnn::blobFromImage(image), output_names());
+  std::vector<Guess> guesses;
+  for (size_t level = 0; level < strides.size(); ++level) {
+    add_guesses(std::span(outputs).subspan(4 * level, 4), image.size(), strides[level], least_score,
+                guesses);
+  }
+  std::ranges::stable_sort(guesses, std::greater(), &Guess::score);
+  return guesses;
+}
+
+}  // namespace face::vision
