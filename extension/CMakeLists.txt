@@ -4,3 +4,16 @@ foreach(layer support kernels metrics vision methods store sql)
     add_subdirectory(${layer})
   endif()
 endforeach()
+
+add_library(face_core MODULE entry.cpp)
+target_link_libraries(face_core PRIVATE face_sql)
+# Undefined symbols are errors, which catches a direct call into SQLite. Sanitizers leave some.
+target_link_options(face_core PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
+                    $<$<NOT:$<BOOL:${FACE_SANITIZE}>>:LINKER:-z,defs>)
+
+add_library(face MODULE stub.cpp)
+target_include_directories(face SYSTEM PRIVATE ${SQLite3_INCLUDE_DIRS})
+target_link_libraries(face PRIVATE ${CMAKE_DL_LIBS})
+add_dependencies(face face_core)
+set_target_properties(face PROPERTIES PREFIX "")
+set_target_properties(face face_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -1,0 +1,16 @@
+#include "sql/install.h"
+
+#include "sql/registry.h"
+
+namespace face::sql {
+
+std::shared_ptr<store::Session> install(sqlite3* handle) {
+  auto session = std::make_shared<store::Session>(handle);
+  const Registry registry(session);
+  for (const auto add : {add_setup_functions, add_metric_functions, add_detection_functions}) {
+    if (add != nullptr) add(registry);
+  }
+  return session;
+}
+
+}  // namespace face::sql

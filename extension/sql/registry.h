@@ -1,0 +1,81 @@
+// Declaring scalar, aggregate and table-valued SQL functions in C++.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sql/call.h"
+#include "store/session.h"
+
+namespace face::sql {
+
+// Decides where SQLite lets a function appear, which is what keeps a stranger's views and triggers
+// from writing.
+enum class Effects {
+  pure,    // anywhere, also under trusted_schema=OFF
+  reads,   // reads the face tables: not in indexes, nor in an untrusted schema
+  writes,  // only in statements that the user wrote
+};
+
+struct Signature {
+  std::string name;
+  int fewest_arguments;
+  int most_arguments;
+  Effects effects;
+};
+
+using Scalar = std::function<void(const Arguments&, Result)>;
+
+// One group of an aggregate query. finish() is also called for an empty group, and when the
+// statement is aborted, so it must not write. It is skipped after a step() that threw.
+class Aggregate {
+ public:
+  virtual ~Aggregate() = default;
+  virtual void step(const Arguments& arguments) = 0;
+  virtual void finish(Result result) = 0;
+};
+
+// The rows of one call of a table-valued function.
+class Rows {
+ public:
+  virtual ~Rows() = default;
+  // Moves to the first row, or the next. False past the last.
+  virtual bool next() = 0;
+  virtual void column(int index, Result result) const = 0;
+  // Which value of the batched parameter this row answers.
+  virtual size_t batch_index() const { return 0; }
+};
+
+struct TableFunction {
+  std::string name;
+  std::vector<std::string> columns;     // as in CREATE TABLE: "score REAL"
+  std::vector<std::string> parameters;  // names; they are hidden columns
+  size_t required_parameters;
+  Effects effects;
+  // May return null for no rows. The values in its arguments stay valid as long as the rows.
+  // `batch` holds those of the batched parameter.
+  std::function<std::unique_ptr<Rows>(const Arguments& arguments, const Arguments& batch)> open;
+  // The parameter for which `IN (...)` is served by one call.
+  std::optional<size_t> batched_parameter;
+};
+
+class Registry {
+ public:
+  explicit Registry(std::shared_ptr<store::Session> session) : session_(std::move(session)) {}
+
+  // Outlives every function added here, so they may capture it by reference.
+  store::Session& session() const { return *session_; }
+
+  void add_scalar(const Signature& signature, const Scalar& body) const;
+  void add_aggregate(const Signature& signature,
+                     const std::function<std::unique_ptr<Aggregate>()>& start_group) const;
+  void add_table(TableFunction function) const;
+
+ private:
+  std::shared_ptr<store::Session> session_;
+};
+
+}  // namespace face::sql

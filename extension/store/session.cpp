@@ -1,0 +1,20 @@
+#include "store/session.h"
+
+namespace face::store {
+
+Job Session::job() {
+  // sqlite3_is_interrupted() needs 3.41; on any version an interrupt makes a statement fail.
+  const auto interrupted = [this] {
+    try {
+      database.run("SELECT 1");
+    } catch (const Interrupted&) {
+      return true;
+    } catch (const DatabaseError&) {
+      return false;
+    }
+    return should_stop && should_stop();
+  };
+  return Job(settings.threads, interrupted, progress);
+}
+
+}  // namespace face::store

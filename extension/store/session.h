@@ -1,0 +1,34 @@
+// Everything that the extension keeps for one connection.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+
+#include "store/database.h"
+#include "support/job.h"
+
+namespace face::store {
+
+struct Settings {
+  int threads = available_threads();
+  size_t cache_megabytes = 1024;  // templates, chips and search blocks kept in memory
+  bool unknown_networks = false;
+  bool store_templates = true;  // whether a search saves the templates that it had to compute
+};
+
+class Cache;
+
+struct Session {
+  explicit Session(sqlite3* handle) : database(handle) {}
+
+  // A job on this connection's threads, which stops when the host interrupts the connection.
+  Job job();
+
+  Database database;
+  Settings settings;
+  Job::Progress progress;       // the command line's progress bar
+  Job::ShouldStop should_stop;  // and its Ctrl-C, which may come between statements
+  std::shared_ptr<Cache> cache;
+};
+
+}  // namespace face::store
