@@ -1,0 +1,1 @@
+face_layer(loader face_store)
