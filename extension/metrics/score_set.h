@@ -1,17 +1,46 @@
 // The scores of a set of trials, sorted, from which every error rate is computed.
 #pragma once
 
+#include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
+#include <vector>
 
+#include "metrics/name_index.h"
 #include "support/bytes.h"
 
 namespace face::metrics {
 
-class ScoreSet {
- public:
+// Who was compared in a trial: indexes into ScoreSet::subjects.
+struct SubjectPair {
+  uint32_t gallery;
+  uint32_t probe;
+
+  bool operator==(const SubjectPair&) const = default;
+};
+
+// The trials of one kind, genuine or impostor.
+struct Trials {
+  std::vector<double> scores;      // ascending, ties in the order of their pairs; no NaN
+  std::vector<SubjectPair> pairs;  // one per score, or none if the set has no subjects
+  uint64_t failures = 0;           // trials without a score
+
+  size_t size() const { return scores.size(); }
+  bool operator==(const Trials&) const = default;
+};
+
+// Equal collections of trials give equal sets and equal blobs, whatever their order.
+struct ScoreSet {
+  Trials genuine;
+  Trials impostor;
+  std::vector<std::string> subjects;  // ascending; none unless every score came with both
+
   static ScoreSet parse(ByteView blob);
   Bytes serialise() const;
+
+  bool has_both_kinds() const { return genuine.size() > 0 && impostor.size() > 0; }
+  bool operator==(const ScoreSet&) const = default;
 };
 
 class ScoreSetBuilder {
@@ -20,7 +49,17 @@ class ScoreSetBuilder {
   void add(double score, bool genuine);
   void add(double score, bool genuine, std::string_view gallery_subject,
            std::string_view probe_subject);
+  void add(const ScoreSet& scores);
   ScoreSet finish() &&;
+
+ private:
+  Trials& trials(bool genuine) { return genuine ? genuine_ : impostor_; }
+  void forget_subjects();
+
+  Trials genuine_;  // in the order added
+  Trials impostor_;
+  NameIndex subjects_;
+  bool knows_subjects_ = true;
 };
 
 // Nothing without both a genuine and an impostor score.

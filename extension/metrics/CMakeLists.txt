@@ -1,0 +1,1 @@
+face_layer(metrics face_support)

@@ -1,0 +1,95 @@
+// Operating points, by binary search in the sorted scores.
+#include "metrics/rates.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "support/error.h"
+
+namespace face::metrics {
+namespace {
+
+constexpr double infinity = std::numeric_limits<double>::infinity();
+
+std::optional<double> share(uint64_t part, uint64_t whole) {
+  if (whole == 0) return std::nullopt;
+  return static_cast<double>(part) / static_cast<double>(whole);
+}
+
+// The most false matches whose rate, as fmr() rounds it, is within the target.
+size_t false_matches_allowed(const ScoreSet& scores, double target) {
+  if (!(target >= 0 && target <= 1)) {
+    throw Error("the target rate is {}; expected a fraction from 0 to 1", target);
+  }
+  const size_t impostors = scores.impostor.size();
+  const auto nearest = static_cast<size_t>(std::round(target * static_cast<double>(impostors)));
+  return share(nearest, impostors) > target ? nearest - 1 : nearest;
+}
+
+}  // namespace
+
+size_t count_below(std::span<const double> scores, double threshold) {
+  return std::lower_bound(scores.begin(), scores.end(), threshold) - scores.begin();
+}
+
+size_t count_up_to(std::span<const double> scores, double threshold) {
+  return std::upper_bound(scores.begin(), scores.end(), threshold) - scores.begin();
+}
+
+std::optional<double> score_above(const ScoreSet& scores, double value) {
+  std::optional<double> nearest;
+  for (const Trials* trials : {&scores.genuine, &scores.impostor}) {
+    const size_t next = count_up_to(trials->scores, value);
+    if (next < trials->size()) nearest = std::min(nearest.value_or(infinity), trials->scores[next]);
+  }
+  return nearest;
+}
+
+std::optional<double> score_below(const ScoreSet& scores, double value) {
+  std::optional<double> nearest;
+  for (const Trials* trials : {&scores.genuine, &scores.impostor}) {
+    const size_t below = count_below(trials->scores, value);
+    if (below > 0) nearest = std::max(nearest.value_or(-infinity), trials->scores[below - 1]);
+  }
+  return nearest;
+}
+
+std::optional<double> fmr(const ScoreSet& scores, double threshold) {
+  const size_t impostors = scores.impostor.size();
+  return share(impostors - count_below(scores.impostor.scores, threshold), impostors);
+}
+
+std::optional<double> fnmr(const ScoreSet& scores, double threshold) {
+  return share(count_below(scores.genuine.scores, threshold), scores.genuine.size());
+}
+
+std::optional<double> hter(const ScoreSet& scores, double threshold) {
+  if (!scores.has_both_kinds()) return std::nullopt;
+  return (*fmr(scores, threshold) + *fnmr(scores, threshold)) / 2;
+}
+
+std::optional<double> fta(const ScoreSet& scores) {
+  const uint64_t failures = scores.genuine.failures + scores.impostor.failures;
+  return share(failures, failures + scores.genuine.size() + scores.impostor.size());
+}
+
+std::optional<double> threshold_at_fmr(const ScoreSet& scores, double target) {
+  const std::vector<double>& impostor = scores.impostor.scores;
+  const size_t allowed = false_matches_allowed(scores, target);
+  if (allowed == 0) return std::nullopt;
+  if (allowed == impostor.size()) {
+    return std::min(impostor[0], scores.genuine.size() > 0 ? scores.genuine.scores[0] : infinity);
+  }
+  const double rejected = impostor[impostor.size() - allowed - 1];
+  if (rejected == infinity) return std::nullopt;  // no threshold rejects it
+  return score_above(scores, rejected).value_or(std::nextafter(rejected, infinity));
+}
+
+std::optional<double> fnmr_at_fmr(const ScoreSet& scores, double target) {
+  if (false_matches_allowed(scores, target) == 0 || !scores.has_both_kinds()) return std::nullopt;
+  const std::optional<double> threshold = threshold_at_fmr(scores, target);
+  return threshold ? fnmr(scores, *threshold) : 1.0;  // only rejecting everything meets the target
+}
+
+}  // namespace face::metrics

@@ -1,0 +1,87 @@
+// Building a score set from trials that arrive in any order.
+#include "metrics/score_set.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "metrics/sort.h"
+
+namespace face::metrics {
+namespace {
+
+// Minus zero would make equal sets differ in their bytes.
+double without_minus_zero(double score) { return score + 0.0; }
+
+SubjectPair renumbered(SubjectPair pair, const std::vector<uint32_t>& numbers) {
+  return {numbers[pair.gallery], numbers[pair.probe]};
+}
+
+// Gives `scores` its subjects in ascending order, and makes its pairs follow.
+void adopt_subjects(ScoreSet& scores, const NameIndex& subjects) {
+  std::vector<uint32_t> order(subjects.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::sort(order.begin(), order.end(),
+            [&](uint32_t a, uint32_t b) { return subjects.name(a) < subjects.name(b); });
+  std::vector<uint32_t> numbers(order.size());
+  for (const uint32_t subject : order) {
+    numbers[subject] = scores.subjects.size();
+    scores.subjects.push_back(subjects.name(subject));
+  }
+  for (Trials* trials : {&scores.genuine, &scores.impostor}) {
+    for (SubjectPair& pair : trials->pairs) pair = renumbered(pair, numbers);
+  }
+}
+
+}  // namespace
+
+void ScoreSetBuilder::add(double score, bool genuine) {
+  if (std::isnan(score)) {
+    ++trials(genuine).failures;
+    return;
+  }
+  if (knows_subjects_) forget_subjects();
+  trials(genuine).scores.push_back(without_minus_zero(score));
+}
+
+void ScoreSetBuilder::add(double score, bool genuine, std::string_view gallery_subject,
+                          std::string_view probe_subject) {
+  if (std::isnan(score) || !knows_subjects_) return add(score, genuine);
+  trials(genuine).scores.push_back(without_minus_zero(score));
+  trials(genuine).pairs.push_back(
+      {subjects_.number(gallery_subject), subjects_.number(probe_subject)});
+}
+
+void ScoreSetBuilder::add(const ScoreSet& scores) {
+  const bool has_scores = scores.genuine.size() + scores.impostor.size() > 0;
+  if (has_scores && scores.subjects.empty()) forget_subjects();
+  std::vector<uint32_t> numbers;
+  if (knows_subjects_) {
+    for (const std::string& name : scores.subjects) numbers.push_back(subjects_.number(name));
+  }
+  const auto append = [&](Trials& to, const Trials& from) {
+    to.failures += from.failures;
+    to.scores.insert(to.scores.end(), from.scores.begin(), from.scores.end());
+    if (!knows_subjects_) return;
+    for (const SubjectPair pair : from.pairs) to.pairs.push_back(renumbered(pair, numbers));
+  };
+  append(genuine_, scores.genuine);
+  append(impostor_, scores.impostor);
+}
+
+void ScoreSetBuilder::forget_subjects() {
+  knows_subjects_ = false;
+  subjects_ = NameIndex();
+  genuine_.pairs = std::vector<SubjectPair>();
+  impostor_.pairs = std::vector<SubjectPair>();
+}
+
+ScoreSet ScoreSetBuilder::finish() && {
+  ScoreSet scores{.genuine = std::move(genuine_), .impostor = std::move(impostor_)};
+  adopt_subjects(scores, subjects_);
+  sort(scores.genuine);
+  sort(scores.impostor);
+  return scores;
+}
+
+}  // namespace face::metrics

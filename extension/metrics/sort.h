@@ -1,0 +1,25 @@
+// Putting scores in order, which is most of the work in making a score set.
+#pragma once
+
+#include <bit>
+#include <cstdint>
+
+#include "metrics/score_set.h"
+
+namespace face::metrics {
+
+// An integer that orders as the score does, for anything but NaN and minus zero.
+inline uint64_t sort_key(double score) {
+  const auto bits = std::bit_cast<int64_t>(score);
+  return bits ^ ((bits >> 63) | INT64_MIN);
+}
+
+inline double score_of_key(uint64_t key) {
+  const auto bits = static_cast<int64_t>(key);
+  return std::bit_cast<double>(bits ^ ((~bits >> 63) | INT64_MIN));
+}
+
+// By score, then by gallery and probe subject.
+void sort(Trials& trials);
+
+}  // namespace face::metrics
