@@ -1,19 +1,25 @@
 // Registration: warping a face by a similarity so that its landmarks land where its pose's do.
 #pragma once
 
-#include <complex>
 #include <span>
 #include <vector>
 
 #include "vision/face.h"
+#include "vision/similarity.h"
 
 namespace face::vision {
 
 // The standard landmarks in order, each as x + iy: all five, or the first three.
-using Shape = std::vector<std::complex<double>>;
+using Shape = std::vector<Complex>;
 
 // Empty unless both eyes and the nose tip are there.
 Shape shape_of(const Landmarks& landmarks);
+
+// The frontal distance between the eyes that a shape suggests, whatever its pose.
+double face_size(const Shape& shape);
+
+// The middle of the eyes and the nose tip.
+Complex centre_of(const Shape& shape);
 
 // The same face seen in a mirror, up to a translation.
 Shape mirrored(Shape shape);
@@ -21,8 +27,8 @@ Shape mirrored(Shape shape);
 // Averages shapes of any position, size and roll. It has the mouth if any of them does.
 Shape mean_shape(std::span<const Shape> shapes);
 
-// A rough yaw in degrees, for a pose that is only named.
-double yaw_of_shape(const Shape& shape);
+// For a pose that is only named. The pitch is left at 0: a few points say too little about it.
+Angles angles_of(const Shape& shape);
 
 // Where a method wants the face in its crop. Lengths are fractions of the crop's width or height.
 struct CropLayout {
@@ -43,6 +49,9 @@ struct Frame {
 
 // Fits three points instead of two where the head is turned too far for the eyes to fix its size.
 Frame make_frame(const CropLayout& layout, const Shape& mean, const Angles& angles, int points);
+
+// Whether a frame from an untrusted source is safe to register into.
+bool is_valid(const Frame& frame);
 
 // Grey levels from 0 to 1, row by row.
 struct Crop {

@@ -53,6 +53,10 @@ class Encoder {
   // exp(-gamma |x - centre|^2), for each column of `centres`.
   Encoder radial_basis(const MatrixView& centres, double gamma) const;
 
+  // Feeds x to `chain`: single-input steps built on an input() of its own, and so stored once
+  // however many encoders end in it.
+  Encoder then(const Encoder& chain) const;
+
   // The output for each column of `features`, computed as a template's would be.
   Matrix apply(const MatrixView& features) const;
 

@@ -56,6 +56,9 @@ struct Recipe {
   };
 };
 
+// How many numbers Recipe::features gives.
+Index feature_count(const Recipe& recipe);
+
 std::unique_ptr<const Method> make_method(Recipe recipe);
 
 }  // namespace face::methods

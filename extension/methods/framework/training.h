@@ -1,7 +1,6 @@
 // What a method learns from: the registered crops of each view, and the settings to use.
 #pragma once
 
-#include <functional>
 #include <memory>
 #include <span>
 #include <typeindex>
@@ -11,6 +10,7 @@
 #include "methods/framework/encoder.h"
 #include "methods/framework/memo.h"
 #include "methods/framework/settings.h"
+#include "methods/framework/view_table.h"
 #include "vision/registration.h"
 
 namespace face::methods {
@@ -20,6 +20,8 @@ struct Label {
   int subject = 0;   // what must be left out together, as in leave-one-subject-out
   int identity = 0;  // the class: a subject's mirror image counts as somebody else
   int photo = 0;     // equal for copies of one photo, which never make a genuine pair
+
+  bool is_mirrored() const { return identity != subject; }
 };
 
 // The training images of one pose. Label numbers start at 0, and may skip.
@@ -36,13 +38,6 @@ struct View {
   // A new matrix, with one column for each label: all features, or only those listed.
   Matrix images() const;
   Matrix images(std::span<const int> features) const;
-};
-
-struct ViewPair {
-  int gallery = 0;
-  int probe = 0;
-
-  auto operator<=>(const ViewPair&) const = default;
 };
 
 // Image gallery[k] of one view and image probe[k] of the other are two photos of one identity.

@@ -1,0 +1,34 @@
+// Turning raw scores into log-likelihood ratios, so that all pairs of views share one threshold.
+#pragma once
+
+#include <span>
+
+namespace face::methods {
+
+// One comparison of two training images, by a model that had seen neither subject.
+struct Trial {
+  double score = 0;
+  int gallery_subject = 0;
+  int probe_subject = 0;
+
+  bool genuine() const { return gallery_subject == probe_subject; }
+};
+
+struct Calibration {
+  double slope = 1;  // positive, so the order of scores is kept
+  double intercept = 0;
+
+  double operator()(double score) const { return slope * score + intercept; }
+};
+
+bool has_both_classes(std::span<const Trial> trials);
+
+struct CalibrationFit {
+  Calibration calibration;
+  double cost = 0;  // the cross-entropy that remains, in bits: 1 for scores that say nothing
+};
+
+// Logistic regression with both classes weighted equally. Needs has_both_classes().
+CalibrationFit fit_calibration(std::span<const Trial> trials);
+
+}  // namespace face::methods

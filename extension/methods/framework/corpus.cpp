@@ -1,0 +1,142 @@
+#include "methods/framework/corpus.h"
+
+#include <map>
+
+#include "support/random.h"
+#include "vision/features.h"
+
+namespace face::methods {
+namespace {
+
+enum class Variant { photographed, shifted, disturbed };
+
+// How far a view may be from the exact mirror image of another.
+constexpr double mirror_tolerance = 10;  // degrees
+
+std::optional<int> mirror_view(const ViewTable& table, int view) {
+  const vision::Angles& angles = table.angles(view);
+  const vision::Angles opposite{-angles.yaw, angles.pitch};
+  if (distance(angles, opposite) <= mirror_tolerance) return view;
+  return table.nearest(opposite, mirror_tolerance);
+}
+
+struct ViewMaker {
+  const Recipe& recipe;
+  const Population& population;
+  const CropSettings& settings;
+  Job& job;
+
+  struct Source {
+    const Member* member;
+    bool mirror;
+  };
+
+  std::vector<Source> sources(int view) const {
+    std::vector<Source> all;
+    for (const Member& member : population.members[view]) all.push_back({&member, false});
+    if (const auto other = mirror_view(population.views, view); other && settings.mirror) {
+      for (const Member& member : population.members[*other]) all.push_back({&member, true});
+    }
+    return all;
+  }
+
+  Label label(const Source& source, Variant variant) const {
+    Label label = source.member->label;
+    if (source.mirror) label.identity += static_cast<int>(population.subjects.size());
+    if (variant == Variant::disturbed) label.photo += population.photos;
+    return label;
+  }
+
+  std::vector<float> features(const Source& source, const vision::Frame& frame,
+                              Variant variant) const {
+    const Member& member = *source.member;
+    vision::Crop crop =
+        vision::register_face(*member.sample->face->chip, member.shape, frame, source.mirror);
+    if (variant == Variant::disturbed) {
+      Random random((uint64_t(settings.seed) << 32) + 2 * member.label.photo + source.mirror);
+      crop = vision::disturb(std::move(crop), random);
+    }
+    const Side side = variant == Variant::shifted ? Side::gallery : Side::probe;
+    return recipe.features(settings.preparation()(std::move(crop), side));
+  }
+
+  View make(int index, Variant variant) const {
+    View view;
+    view.angles = population.views.angles(index);
+    view.frame = vision::make_frame(recipe.crop, population.mean_shapes[index], view.angles,
+                                    settings.points);
+    const std::vector<Source> all = sources(index);
+    for (const Source& source : all) {
+      view.columns.push_back(static_cast<int>(view.size()));
+      view.labels.push_back(label(source, variant));
+    }
+    auto store = std::make_shared<Eigen::MatrixXf>(feature_count(recipe), view.size());
+    job.for_each(all.size(), [&](size_t i) {
+      std::ranges::copy(features(all[i], view.frame, variant), store->col(i).data());
+    });
+    view.store = std::move(store);
+    return view;
+  }
+};
+
+}  // namespace
+
+vision::Crop Preparation::operator()(vision::Crop crop, Side side) const {
+  if (contrast) crop = vision::normalise_contrast(std::move(crop));
+  return shift && side == Side::gallery ? vision::shift_circularly(crop) : crop;
+}
+
+CropSettings CropSettings::of(const Settings& settings) {
+  return {.points = settings.integer("points"),
+          .contrast = settings.flag("contrast"),
+          .mirror = settings.flag("mirror"),
+          .shift = settings.options().flag("shift").value_or(false),
+          .seed = settings.integer("seed")};
+}
+
+Corpus::Corpus(const Recipe& recipe, const Population& population,
+               std::span<const PlannedPair> plan, const CropSettings& settings, Job& job)
+    : recipe_(&recipe), plan_(plan), photographed_views_(population.views.size()) {
+  const ViewMaker maker{recipe, population, settings, job};
+  std::map<std::pair<int, Variant>, int> places;
+  const auto place = [&](int view, Variant variant) {
+    const auto [entry, is_new] = places.try_emplace({view, variant}, views_.size());
+    if (is_new) views_.push_back(maker.make(view, variant));
+    return entry->second;
+  };
+  for (int view = 0; view < population.views.size(); ++view) place(view, Variant::photographed);
+  for (const PlannedPair& pair : plan) {
+    routes_.push_back(
+        {place(pair.views.gallery, settings.shift ? Variant::shifted : Variant::photographed),
+         place(pair.views.probe, pair.disturbed ? Variant::disturbed : Variant::photographed)});
+  }
+}
+
+Corpus Corpus::subset(const std::function<bool(const Label&)>& keep) const {
+  Corpus subset = *this;
+  for (size_t index = 0; index < views_.size(); ++index) {
+    const View& all = views_[index];
+    View& view = subset.views_[index];
+    view.labels.clear();
+    view.columns.clear();
+    for (Index i = 0; i < all.size(); ++i) {
+      if (!keep(all.labels[i])) continue;
+      view.labels.push_back(all.labels[i]);
+      view.columns.push_back(all.columns[i]);
+    }
+  }
+  return subset;
+}
+
+const View& Corpus::images(size_t pair, Side side) const {
+  return views_[side == Side::gallery ? routes_[pair].gallery : routes_[pair].probe];
+}
+
+PairModel Corpus::fit(size_t pair, const Settings& settings, Memo& memo, Job& job) const {
+  if (!recipe_->pools_views) return recipe_->fit({views_, settings, job, memo}, routes_[pair]);
+  // Such a method needs no genuine pair within a view, so disturbed copies only calibrate it.
+  return recipe_->fit({std::span(views_).first(photographed_views_), settings, job, memo},
+                      plan_[pair].views);
+}
+
+}  // namespace face::methods

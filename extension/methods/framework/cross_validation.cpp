@@ -1,0 +1,154 @@
+#include "methods/framework/cross_validation.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "methods/framework/scorer.h"
+#include "support/error.h"
+#include "support/random.h"
+
+namespace face::methods {
+namespace {
+
+constexpr size_t most_folds = 5;
+constexpr size_t fewest_subjects = 2;  // on either side of a fold
+
+// More than this adds time but no precision that matters.
+constexpr size_t most_held_out_per_fold = 100;
+constexpr size_t enough_held_out = 200;
+constexpr int most_images_per_subject = 4;
+constexpr double most_impostors_per_fold = 4000;
+
+std::vector<std::set<int>> views_by_subject(const Population& population) {
+  std::vector<std::set<int>> views(population.subjects.size());
+  for (int view = 0; view < population.views.size(); ++view) {
+    for (const Member& member : population.members[view]) views[member.label.subject].insert(view);
+  }
+  return views;
+}
+
+struct Templates {
+  Eigen::MatrixXf columns;
+  std::vector<Label> labels;
+};
+
+Templates make_templates(const Scorer& scorer, const View& view, Side side) {
+  Templates templates;
+  std::vector<int> columns;
+  std::map<int, int> taken;
+  for (Index i = 0; i < view.size(); ++i) {
+    if (++taken[view.labels[i].subject] > most_images_per_subject) continue;
+    templates.labels.push_back(view.labels[i]);
+    columns.push_back(view.columns[i]);
+  }
+  templates.columns = scorer.templates((*view.store)(Eigen::all, columns), side);
+  return templates;
+}
+
+std::vector<Trial> compare(const Scorer& scorer, const Templates& galleries,
+                           const Templates& probes) {
+  const double share = most_impostors_per_fold /
+                       static_cast<double>(galleries.labels.size() * probes.labels.size() + 1);
+  Random random(0);
+  std::vector<Trial> trials;
+  for (Index i = 0; i < galleries.columns.cols(); ++i) {
+    for (Index j = 0; j < probes.columns.cols(); ++j) {
+      const Label& gallery = galleries.labels[i];
+      const Label& probe = probes.labels[j];
+      if (gallery.photo == probe.photo) continue;
+      if (gallery.subject != probe.subject && random.uniform() > share) continue;
+      trials.push_back({scorer.score(galleries.columns.col(i).data(), probes.columns.col(j).data()),
+                        gallery.subject, probe.subject});
+    }
+  }
+  return trials;
+}
+
+size_t paired_subjects(const View& gallery, const View& probe) {
+  std::set<int> subjects;
+  for (const int image : genuine_pairs(gallery, probe).gallery) {
+    subjects.insert(gallery.labels[image].subject);
+  }
+  return subjects.size();
+}
+
+}  // namespace
+
+std::vector<Fold> make_folds(const Population& population, int seed) {
+  const std::vector<std::set<int>> views = views_by_subject(population);
+  std::vector<int> order;
+  std::vector<size_t> view_sizes(population.views.size());
+  for (int subject = 0; subject < std::ssize(views); ++subject) {
+    if (!views[subject].empty()) order.push_back(subject);
+    for (const int view : views[subject]) ++view_sizes[view];
+  }
+  Random(seed).shuffle(order);
+
+  const size_t count = std::min(most_folds, order.size() / fewest_subjects);
+  std::vector<Fold> folds;
+  for (size_t fold = 0, held_out = 0; fold < count && held_out < enough_held_out; ++fold) {
+    Fold& is_held_out = folds.emplace_back(views.size());
+    std::vector<size_t> left = view_sizes;
+    for (size_t i = fold, taken = 0; i < order.size() && taken < most_held_out_per_fold;
+         i += count) {
+      const std::set<int>& own = views[order[i]];
+      if (std::ranges::any_of(own, [&](int view) { return left[view] <= fewest_subjects; }))
+        continue;
+      for (const int view : own) --left[view];
+      is_held_out[order[i]] = true;
+      ++taken;
+      ++held_out;
+    }
+  }
+  return folds;
+}
+
+CrossValidation::CrossValidation(Corpus corpus, std::span<const Fold> folds)
+    : corpus_(std::move(corpus)) {
+  for (const Fold& held_out : folds) {
+    splits_.push_back({corpus_.subset([&](const Label& label) { return !held_out[label.subject]; }),
+                       corpus_.subset([&](const Label& label) {
+                         return held_out[label.subject] && !label.is_mirrored();
+                       })});
+  }
+}
+
+std::vector<std::vector<Trial>> CrossValidation::trials(std::span<const size_t> pairs,
+                                                        const Settings& settings,
+                                                        Decompositions decompositions, Job& job,
+                                                        std::string_view stage) {
+  const auto try_pair = [&](const Split& split, size_t pair) -> std::vector<Trial> {
+    if (paired_subjects(split.training.images(pair, Side::gallery),
+                        split.training.images(pair, Side::probe)) < fewest_subjects) {
+      return {};
+    }
+    try {
+      const Scorer scorer(split.training.fit(pair, settings, *split.memo, job));
+      const auto side = [&](Side which) {
+        job.check();
+        return make_templates(scorer, split.held_out.images(pair, which), which);
+      };
+      return compare(scorer, side(Side::gallery), side(Side::probe));
+    } catch (const Error&) {
+      return {};  // If all the images are at fault, training on them will say why.
+    }
+  };
+
+  std::vector<std::vector<Trial>> found(splits_.size() * pairs.size());
+  const auto try_split = [&](size_t index) {
+    job.for_each(pairs.size(), [&](size_t i) {
+      found[index * pairs.size() + i] = try_pair(splits_[index], pairs[i]);
+    });
+    if (decompositions == Decompositions::release) splits_[index].memo = std::make_unique<Memo>();
+  };
+  job.for_each(splits_.size(), try_split, stage);
+
+  std::vector<std::vector<Trial>> by_pair(pairs.size());
+  for (size_t i = 0; i < found.size(); ++i) {
+    std::ranges::copy(found[i], std::back_inserter(by_pair[i % pairs.size()]));
+  }
+  return by_pair;
+}
+
+}  // namespace face::methods

@@ -1,0 +1,205 @@
+#include "methods/framework/scorer.h"
+
+#include <algorithm>
+#include <cmath>
+#include <stdexcept>
+
+#include "kernels/dot.h"
+#include "methods/framework/step.h"
+#include "support/error.h"
+
+namespace face::methods {
+namespace {
+
+// Bounds on a stranger's model. Below the second, no inner product overflows.
+constexpr Index longest_template = Index{1} << 20;
+constexpr float largest_number = 1e15F;
+
+bool is_moderate(double number) { return std::abs(number) <= largest_number; }
+
+Half join(const std::vector<Term>& terms, Half Term::*side) {
+  std::vector<Encoder> vectors;
+  std::vector<Encoder> offsets;
+  for (const Term& term : terms) {
+    if ((term.*side).vector) vectors.push_back((term.*side).vector);
+    if ((term.*side).offset) offsets.push_back((term.*side).offset);
+  }
+  return {Encoder::concatenate(vectors), offsets.empty() ? Encoder() : Encoder::sum(offsets)};
+}
+
+Eigen::ArrayXd offsets_of(const Encoder& offset, Evaluation& evaluation) {
+  if (!offset) return Eigen::ArrayXd::Zero(evaluation.size());
+  return evaluation.output(offset).row(0).transpose().cast<double>();
+}
+
+Evaluation evaluate_a_few(const View& view) {
+  constexpr Index few = 8;
+  std::vector<int> columns(std::min(few, view.size()));
+  for (size_t i = 0; i < columns.size(); ++i) {
+    columns[i] = view.columns[i * view.columns.size() / columns.size()];
+  }
+  return Evaluation((*view.store)(Eigen::all, columns));
+}
+
+double read_number(ByteReader& reader) {
+  const auto number = reader.value<double>();
+  reader.require(is_moderate(number), "it holds a number that is out of range");
+  return number;
+}
+
+}  // namespace
+
+Scorer::Scorer(const PairModel& model) : rule_(model.rule) {
+  if (model.rule == Rule::product) {
+    Expert all;
+    for (const Expert& expert : model.experts) all.insert(all.end(), expert.begin(), expert.end());
+    add_expert(all);
+  } else {
+    for (const Expert& expert : model.experts) add_expert(expert);
+  }
+}
+
+void Scorer::add_expert(const Expert& expert) {
+  const size_t first = segments_.size();
+  std::vector<Term> straight;
+  for (const Term& term : expert) {
+    if (term.curve) {
+      add_segment({term});
+    } else {
+      straight.push_back(term);
+    }
+  }
+  if (!straight.empty()) add_segment(straight);
+  segments_.at(first).starts_expert = true;
+}
+
+void Scorer::add_segment(const std::vector<Term>& terms) {
+  const Half gallery = join(terms, &Term::gallery);
+  const Half probe = join(terms, &Term::probe);
+  if (gallery.vector.length() != probe.vector.length()) {
+    throw std::logic_error("a term's vectors differ in length");
+  }
+  Segment segment{{gallery.vector, gallery.offset}, {probe.vector, probe.offset}};
+  for (const Term& term : terms) segment.constant += term.constant;
+  segment.curve = terms.front().curve;
+  if (!is_moderate(segment.constant) ||
+      (segment.curve && !std::ranges::all_of(*segment.curve, is_moderate))) {
+    throw Error("the training images are too few or too alike for these options");
+  }
+  segments_.push_back(std::move(segment));
+}
+
+void Scorer::centre_offsets(const View& gallery, const View& probe) {
+  Evaluation galleries = evaluate_a_few(gallery);
+  Evaluation probes = evaluate_a_few(probe);
+  for (Segment& segment : segments_) {
+    segment.gallery.mean_offset = offsets_of(segment.gallery.offset, galleries).mean();
+    segment.probe.mean_offset = offsets_of(segment.probe.offset, probes).mean();
+  }
+}
+
+Scorer Scorer::reversed() const {
+  Scorer scorer = *this;
+  for (Segment& segment : scorer.segments_) std::swap(segment.gallery, segment.probe);
+  return scorer;
+}
+
+Index Scorer::length() const {
+  Index length = 0;
+  for (const Segment& segment : segments_) length += segment.length();
+  return length;
+}
+
+Eigen::MatrixXf Scorer::templates(Eigen::MatrixXf features, Side side) const {
+  Evaluation evaluation(std::move(features));
+  // A single inner product carries its calibration in the gallery's template.
+  const Calibration line = is_inner_product() ? calibration_ : Calibration{};
+  Eigen::MatrixXf templates(length(), evaluation.size());
+  Index row = 0;
+  for (const Segment& segment : segments_) {
+    const Part& part = side == Side::gallery ? segment.gallery : segment.probe;
+    auto vectors = templates.middleRows(row, part.vector.length());
+    vectors = evaluation.output(part.vector);
+    Eigen::ArrayXd offsets = line.slope * (offsets_of(part.offset, evaluation) - part.mean_offset);
+    if (side == Side::gallery) {
+      vectors *= static_cast<float>(line.slope);
+      offsets += line(segment.constant + segment.gallery.mean_offset + segment.probe.mean_offset);
+    }
+    row += segment.length();
+    templates.row(side == Side::gallery ? row - 2 : row - 1) = offsets.transpose().cast<float>();
+    templates.row(side == Side::gallery ? row - 1 : row - 2).setOnes();
+  }
+  if (!(templates.array().abs() <= largest_number).all()) {
+    throw Error("the model is degenerate: it gives this face a template that is out of range");
+  }
+  return templates;
+}
+
+double Scorer::score(const float* gallery, const float* probe) const {
+  if (is_inner_product()) return kernels::dot(gallery, probe, segments_.front().length());
+  std::vector<double> experts;
+  for (const Segment& segment : segments_) {
+    double sum = kernels::dot(gallery, probe, segment.length());
+    if (const auto& curve = segment.curve)
+      sum = (*curve)[0] + sum * ((*curve)[1] + sum * (*curve)[2]);
+    if (segment.starts_expert) experts.push_back(0);
+    experts.back() += sum;
+    gallery += segment.length();
+    probe += segment.length();
+  }
+  return calibration_(combine(rule_, experts));
+}
+
+std::vector<Encoder> Scorer::encoders() const {
+  std::vector<Encoder> all;
+  for (const Segment& segment : segments_) {
+    for (const Part& part : {segment.gallery, segment.probe}) {
+      all.insert(all.end(), {part.vector, part.offset});
+    }
+  }
+  return all;
+}
+
+void Scorer::write(ByteWriter& writer, EncoderWriter& encoders) const {
+  writer.value(rule_);
+  writer.value(calibration_);
+  writer.value<uint64_t>(segments_.size());
+  for (const Segment& segment : segments_) {
+    for (const Part& part : {segment.gallery, segment.probe}) {
+      encoders.write(part.vector);
+      encoders.write(part.offset);
+      writer.value(part.mean_offset);
+    }
+    writer.value(segment.constant);
+    writer.value<uint8_t>(segment.curve ? 1 : 0);
+    if (segment.curve) writer.value(*segment.curve);
+    writer.value<uint8_t>(segment.starts_expert ? 1 : 0);
+  }
+}
+
+Scorer Scorer::read(ByteReader& reader, EncoderReader& encoders) {
+  Scorer scorer;
+  scorer.rule_ = reader.value<Rule>();
+  reader.require(scorer.rule_ <= Rule::max, "it has an unknown rule");
+  scorer.calibration_ = {read_number(reader), read_number(reader)};
+  for (size_t left = reader.count(); left > 0; --left) {
+    Segment& segment = scorer.segments_.emplace_back();
+    for (Part* part : {&segment.gallery, &segment.probe}) {
+      *part = {encoders.read(), encoders.read(), read_number(reader)};
+      reader.require(part->vector && part->vector.length() == segment.gallery.vector.length() &&
+                         (!part->offset || part->offset.length() == 1),
+                     "its templates' sizes do not fit together");
+    }
+    segment.constant = read_number(reader);
+    if (reader.value<uint8_t>() != 0) {
+      segment.curve = {read_number(reader), read_number(reader), read_number(reader)};
+    }
+    segment.starts_expert = reader.value<uint8_t>() != 0;
+  }
+  reader.require(!scorer.segments_.empty() && scorer.segments_.front().starts_expert &&
+                     scorer.length() <= longest_template,
+                 "its templates are empty or too long");
+  return scorer;
+}
+
+}  // namespace face::methods

@@ -1,0 +1,209 @@
+#include "methods/framework/trainer.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include <nlohmann/json.hpp>
+
+#include "methods/envelope.h"
+#include "methods/framework/compiled_model.h"
+#include "methods/framework/cross_validation.h"
+#include "metrics/score_set.h"
+#include "support/error.h"
+#include "support/random.h"
+
+namespace face::methods {
+namespace {
+
+constexpr size_t most_tuning_pairs = 4;
+// A candidate must lower the cost by this share: less is noise.
+constexpr double least_gain = 0.005;
+constexpr double most_held_out_scores = 200'000;
+
+Settings with_fixed_values(const Recipe& recipe, const Options& given) {
+  Json values = Json::object();
+  for (const Setting& setting : recipe.settings) {
+    const Json* value = given.find(setting.name);
+    values[std::string(setting.name)] = value != nullptr ? *value : Json::parse(setting.fixed);
+  }
+  return Settings(Options(std::move(values)));
+}
+
+class Trainer {
+ public:
+  Trainer(const Recipe& recipe, const Options& given, std::span<const Sample> samples, Job& job)
+      : recipe_(recipe),
+        given_(given),
+        job_(job),
+        settings_(with_fixed_values(recipe, given)),
+        symmetric_(recipe.symmetric(settings_) && !CropSettings::of(settings_).shift),
+        population_(gather_population(samples)),
+        plan_(plan_pairs(population_, given, symmetric_)),
+        folds_(make_folds(population_, settings_.integer("seed"))),
+        validation_(validation_for(settings_)) {}
+
+  Bytes run() {
+    if (settings_.flag("tune")) tune();
+    std::vector<std::vector<Trial>> trials;
+    if (settings_.flag("calibrate")) trials = held_out_trials();
+    CompiledModel model = fit();
+    ModelInfo info{.method = std::string(recipe_.name),
+                   .options = resolved_options(),
+                   .requested_options = given_.dump(),
+                   .images = population_.trained_images()};
+    if (settings_.flag("calibrate")) info.held_out_scores = calibrate(model, trials);
+    ByteWriter writer = begin_model(info);
+    model.write(writer);
+    return std::move(writer).seal();
+  }
+
+ private:
+  std::shared_ptr<CrossValidation> validation_for(const Settings& settings) const {
+    return std::make_shared<CrossValidation>(
+        Corpus(recipe_, population_, plan_, CropSettings::of(settings), job_), folds_);
+  }
+
+  // A few pairs that span the changes of pose, with real genuine pairs if any has them.
+  std::vector<size_t> tuning_pairs() const {
+    const bool only_disturbed = std::ranges::all_of(plan_, &PlannedPair::disturbed);
+    std::vector<std::pair<double, size_t>> ranked;
+    for (size_t i = 0; i < plan_.size(); ++i) {
+      if (plan_[i].disturbed && !only_disturbed) continue;
+      const ViewPair views = plan_[i].views;
+      ranked.emplace_back(
+          distance(population_.views.angles(views.gallery), population_.views.angles(views.probe)),
+          i);
+    }
+    std::ranges::sort(ranked);
+    std::vector<size_t> pairs(std::min(most_tuning_pairs, ranked.size()));
+    for (size_t i = 0; i < pairs.size(); ++i) {
+      pairs[i] = ranked[(2 * i + 1) * ranked.size() / (2 * pairs.size())].second;
+    }
+    return pairs;
+  }
+
+  double cost_of(const Settings& settings, CrossValidation& validation) const {
+    double cost = 0;
+    for (const auto& trials : validation.trials(
+             tuning_pairs(), settings, CrossValidation::Decompositions::keep, job_, "tuning")) {
+      cost += has_both_classes(trials) ? fit_calibration(trials).cost : 1;
+    }
+    return cost;
+  }
+
+  bool adopt_if_better(const Setting& setting, const std::string& value) {
+    if (!cost_) cost_ = cost_of(settings_, *validation_);
+    const Settings candidate(settings_.options().with(setting.name, value));
+    const auto validation = CropSettings::of(candidate) == CropSettings::of(settings_)
+                                ? validation_
+                                : validation_for(candidate);
+    const double cost = cost_of(candidate, *validation);
+    if (cost >= *cost_ * (1 - least_gain)) return false;
+    cost_ = cost;
+    settings_ = candidate;
+    validation_ = validation;
+    return true;
+  }
+
+  // One setting at a time: up its candidates while that helps, or else down.
+  void tune() {
+    for (const Setting& setting : recipe_.settings) {
+      const auto& candidates = setting.candidates;
+      if (given_.has(setting.name) || candidates.empty()) continue;
+      const Index start = std::ranges::find(candidates, setting.fixed) - candidates.begin();
+      for (const Index step : {1, -1}) {
+        Index next = start + step;
+        while (next >= 0 && next < std::ssize(candidates) &&
+               adopt_if_better(setting, candidates[next])) {
+          next += step;
+        }
+        if (next != start + step) break;
+      }
+    }
+  }
+
+  std::vector<std::vector<Trial>> held_out_trials() const {
+    std::vector<size_t> pairs(plan_.size());
+    std::iota(pairs.begin(), pairs.end(), 0);
+    return validation_->trials(pairs, settings_, CrossValidation::Decompositions::release, job_,
+                               "calibrating");
+  }
+
+  CompiledModel fit() const {
+    const Corpus& corpus = validation_->corpus();
+    Memo memo;
+    std::vector<std::optional<CompiledPair>> pairs(plan_.size());
+    const auto fit_pair = [&](size_t i) {
+      const PairModel learnt = corpus.fit(i, settings_, memo, job_);
+      Scorer scorer(learnt);
+      scorer.centre_offsets(corpus.images(i, Side::gallery), corpus.images(i, Side::probe));
+      pairs[i] = {plan_[i].views, scorer, learnt.probe_as_gallery, learnt.gallery_as_probe};
+    };
+    job_.for_each(plan_.size(), fit_pair, "training");
+
+    CompiledModel model{CropSettings::of(settings_).preparation(), symmetric_, population_.views};
+    for (int view = 0; view < model.views.size(); ++view)
+      model.frames.push_back(corpus.frame(view));
+    for (auto& pair : pairs) model.pairs.push_back(std::move(*pair));
+    return model;
+  }
+
+  // Drops the pairs that cannot be calibrated, and returns the others' calibrated scores.
+  Bytes calibrate(CompiledModel& model, const std::vector<std::vector<Trial>>& trials) const {
+    size_t total = 0;
+    for (const auto& some : trials) total += some.size();
+    Random random(0);
+    metrics::ScoreSetBuilder scores;
+    std::vector<CompiledPair> calibrated;
+    for (size_t i = 0; i < plan_.size(); ++i) {
+      job_.check();
+      if (!has_both_classes(trials[i])) continue;
+      const Calibration calibration = fit_calibration(trials[i]).calibration;
+      calibrated.emplace_back(std::move(model.pairs[i])).scorer.calibrate(calibration);
+      for (const Trial& trial : trials[i]) {
+        // A disturbed copy says nothing of how often real people are rejected.
+        if (trial.genuine() && plan_[i].disturbed) continue;
+        if (random.uniform() * static_cast<double>(total) > most_held_out_scores) continue;
+        scores.add(calibration(trial.score), trial.genuine(),
+                   population_.subjects[trial.gallery_subject],
+                   population_.subjects[trial.probe_subject]);
+      }
+    }
+    if (calibrated.empty()) {
+      throw Error(
+          R"(too few subjects to calibrate {}: got {}; add some, or pass {{"calibrate": false}})",
+          recipe_.name, population_.subjects.size());
+    }
+    model.pairs = std::move(calibrated);
+    return std::move(scores).finish().serialise();
+  }
+
+  std::string resolved_options() const {
+    Json options = Json::object();
+    for (const Setting& setting : recipe_.settings) {
+      const Json* value = settings_.options().find(setting.name);
+      if (setting.recorded && value != nullptr) options[std::string(setting.name)] = *value;
+    }
+    return options.dump();
+  }
+
+  const Recipe& recipe_;
+  const Options& given_;
+  Job& job_;
+  Settings settings_;  // the best so far
+  bool symmetric_;
+  Population population_;
+  std::vector<PlannedPair> plan_;
+  std::vector<Fold> folds_;
+  std::shared_ptr<CrossValidation> validation_;  // on the crops of settings_
+  std::optional<double> cost_;                   // of settings_
+};
+
+}  // namespace
+
+Bytes train_recipe(const Recipe& recipe, const Options& options, std::span<const Sample> samples,
+                   Job& job) {
+  return Trainer(recipe, options, samples, job).run();
+}
+
+}  // namespace face::methods

@@ -1,0 +1,53 @@
+// The poses that a model knows, and which of them stands in for any other.
+#pragma once
+
+#include <compare>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "support/bytes.h"
+#include "vision/face.h"
+
+namespace face::methods {
+
+struct ViewPair {
+  int gallery = 0;
+  int probe = 0;
+
+  auto operator<=>(const ViewPair&) const = default;
+};
+
+// In degrees.
+double distance(const vision::Angles& a, const vision::Angles& b);
+
+class ViewTable {
+ public:
+  // Bounds a model's table of pairs.
+  static constexpr int max_views = 256;
+
+  // `pose` has angles; they are `estimated` if the training images only named it.
+  void add(vision::Pose pose, bool estimated);
+
+  int size() const { return static_cast<int>(poses_.size()); }
+  const std::vector<vision::Pose>& poses() const { return poses_; }
+  const vision::Angles& angles(int view) const { return *poses_[view].angles; }
+
+  // As Verifier::view_of().
+  std::optional<int> view_of(const vision::Pose& pose) const;
+  std::optional<int> nearest(const vision::Angles& angles, double within) const;
+
+  // The position in `pairs` of `wanted`, or else of the nearest with both views within
+  // max_view_distance.
+  std::optional<size_t> nearest_pair(ViewPair wanted, std::span<const ViewPair> pairs) const;
+
+  // A count of views, each: text name, double yaw, double pitch, uint8 estimated.
+  void write(ByteWriter& writer) const;
+  static ViewTable read(ByteReader& reader);
+
+ private:
+  std::vector<vision::Pose> poses_;
+  std::vector<bool> estimated_;
+};
+
+}  // namespace face::methods

@@ -1,0 +1,67 @@
+#include "vision/chip.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include <opencv2/imgproc.hpp>
+
+#include "vision/decode.h"
+#include "vision/mat.h"
+#include "vision/registration.h"
+
+namespace face::vision {
+namespace {
+
+// In face sizes from the centre: enough for any roll of a recognition network's crop.
+constexpr double reach = 2.3;
+// In pixels. No crop magnifies a face beyond this.
+constexpr double largest_face = 48;
+// Landmarks closer than this, in pixels, count as coinciding.
+constexpr double smallest_face = 2;
+
+bool can_register(const Shape& shape, const Pixels& photo) {
+  const cv::Rect2d inside(-0.5, -0.5, photo.width, photo.height);
+  const auto is_inside = [&](Complex point) {
+    return inside.contains({point.real(), point.imag()});
+  };
+  // The eyes of a profile may coincide, but the nose is never where they are.
+  return !shape.empty() && std::all_of(shape.begin(), shape.begin() + 3, is_inside) &&
+         std::abs(shape[2] - (shape[0] + shape[1]) / 2.0) >= smallest_face / 2 &&
+         face_size(shape) >= smallest_face;
+}
+
+cv::Rect region_around(const Shape& shape, const Pixels& photo) {
+  const Complex centre = centre_of(shape);
+  const double radius = reach * face_size(shape);
+  const cv::Point first(cvFloor(centre.real() - radius), cvFloor(centre.imag() - radius));
+  const cv::Point last(cvCeil(centre.real() + radius), cvCeil(centre.imag() + radius));
+  return cv::Rect(first, last) & cv::Rect(0, 0, photo.width, photo.height);
+}
+
+Pixels shrink(const Pixels& photo, const cv::Rect& region, double scale) {
+  cv::Mat shrunk;
+  on_this_thread(
+      [&] { cv::resize(as_mat(photo)(region), shrunk, {}, scale, scale, cv::INTER_AREA); });
+  return to_pixels(shrunk);
+}
+
+}  // namespace
+
+std::optional<Chip> cut_chip(ByteView file, const Landmarks& landmarks, bool with_colour) {
+  const Pixels photo = decode(file, Channels::grey);
+  const Shape shape = shape_of(landmarks);
+  if (!can_register(shape, photo)) return std::nullopt;
+
+  const cv::Rect region = region_around(shape, photo);
+  Chip chip;
+  chip.scale = std::min(1.0, largest_face / face_size(shape));
+  if (std::min(region.width, region.height) * chip.scale < 1) return std::nullopt;
+  // The first pixel's centre is the middle of the area that it averages.
+  const double inset = (1 / chip.scale - 1) / 2;
+  chip.origin = {region.x + inset, region.y + inset};
+  chip.grey = shrink(photo, region, chip.scale);
+  if (with_colour) chip.colour = shrink(decode(file, Channels::colour), region, chip.scale);
+  return chip;
+}
+
+}  // namespace face::vision
