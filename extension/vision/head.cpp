@@ -69,13 +69,15 @@ class Correspondence {
     return fit_similarity(projected(angles), seen_);
   }
 
-  // Twice the negative log posterior, up to a constant.
+  // Twice the negative log posterior, up to a constant. Three points of a profile also fit a head
+  // that lies on its side and faces the other way, so an upright one is slightly preferred.
   double cost(const Angles& angles) const {
     const std::vector<Complex> head = projected(angles);
     const Similarity to_head = fit_similarity(seen_, head);
     double misfit = 0;
     for (size_t i = 0; i < head.size(); ++i) misfit += std::norm(to_head(seen_[i]) - head[i]);
-    return misfit / std::pow(landmark_spread, 2) + std::pow(angles.pitch / pitch_spread, 2);
+    const double tilt = 1 - to_head.factor.real() / std::abs(to_head.factor);
+    return misfit / std::pow(landmark_spread, 2) + std::pow(angles.pitch / pitch_spread, 2) + tilt;
   }
 
  private:

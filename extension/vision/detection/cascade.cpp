@@ -19,6 +19,16 @@ constexpr int face_size = 144;
 const cv::Rect left_eye_area(12, 26, 66, 60);
 const cv::Rect right_eye_area(66, 26, 66, 60);
 
+constexpr int head_size = 64;
+constexpr double turned_eye_distance = 0.38;  // of the box's width; 0.39 is a frontal face's mean
+constexpr double turned_yaw = 40;
+
+// From a square view of `size` pixels to the photo, of which it shows `side` pixels.
+Similarity view_of(Complex centre, double side, int size) {
+  const double step = side / size;
+  return {step, centre - step * Complex(1, 1) * ((size - 1) / 2.0)};
+}
+
 struct Hit {
   Box box;
   int votes = 0;  // how many overlapping windows agreed
@@ -79,8 +89,7 @@ class CascadeDetector : public SearchingDetector {
   }
 
   std::optional<Detection> confirm(Pyramid& photo, const Box& box) const override {
-    const double step = box.height / face_size;
-    const Similarity to_photo{step, box.centre - step * Complex(1, 1) * ((face_size - 1) / 2.0)};
+    const Similarity to_photo = view_of(box.centre, box.height, face_size);
     const cv::Mat face(face_size, face_size, CV_8UC3);
     photo.draw(to_photo, face);
     const std::optional<Hit> left = find_eye(face, left_eye_area);
@@ -91,9 +100,26 @@ class CascadeDetector : public SearchingDetector {
     if (between.real() < 0.25 * face_size || std::abs(std::arg(between)) > 0.4) return std::nullopt;
     Landmarks landmarks = {{"left_eye", to_point(to_photo(left->box.centre))},
                            {"right_eye", to_point(to_photo(right->box.centre))}};
-    landmarks.merge(missing_landmarks(landmarks, {}));
+    landmarks.merge(missing_landmarks(landmarks, {.yaw = yaw_of(photo, box, between)}));
     const double votes = left->votes + right->votes;
     return make_detection(box, std::move(landmarks), votes / (votes + 4));
+  }
+
+  // The frontal cascade also finds heads turned by 45 degrees. Their eyes are close together, and
+  // the profile cascade, which knows only faces that look to the left, tells which way they turn.
+  double yaw_of(Pyramid& photo, const Box& box, Complex between_eyes) const {
+    if (std::abs(between_eyes) > turned_eye_distance * face_size) return 0;
+    const cv::Mat head(head_size, head_size, CV_8UC3);
+    photo.draw(view_of(box.centre, 1.6 * box.height, head_size), head);
+    const auto votes = [&] {
+      const std::vector<Hit> hits = profiles_.find(head, 1);
+      return hits.empty() ? 0 : hits.front().votes;
+    };
+    const int leftward = votes();
+    cv::flip(head, head, 1);
+    const int rightward = votes();
+    if (std::max(leftward, rightward) < 2 * std::min(leftward, rightward) + 4) return 0;
+    return leftward > rightward ? -turned_yaw : turned_yaw;
   }
 
   std::optional<Hit> find_eye(const cv::Mat& face, const cv::Rect& area) const {
@@ -107,6 +133,7 @@ class CascadeDetector : public SearchingDetector {
   }
 
   Cascade faces_{"haarcascade_frontalface_alt2.xml"};
+  Cascade profiles_{"haarcascade_profileface.xml"};
   Cascade eyes_{"haarcascade_eye.xml"};
   Cascade narrow_eyes_{"haarcascade_lefteye_2splits.xml"};
 };

@@ -30,7 +30,7 @@ struct Tile {
   double drop;  // of the face below the tile's centre, in pixels
 };
 
-constexpr auto tiles = std::to_array<Tile>({{1.0, false, 0}, {1.15, true, 4}});
+constexpr auto tiles = std::to_array<Tile>({{1.0, false, 0}, {1.0, true, 0}, {1.3, false, 4}, {1.3, true, 4}});
 
 void add_share(Guess& sum, const Guess& guess, double share) {
   sum.box.centre += share * guess.box.centre;
