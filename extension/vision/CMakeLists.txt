@@ -15,7 +15,8 @@ find_package(BZip2 REQUIRED)
 pkg_check_modules(codecs REQUIRED IMPORTED_TARGET
                   libexif libjpeg libpng libtiff-4>=4.5 libwebp libwebpdemux stb)
 pkg_check_modules(nettle REQUIRED IMPORTED_TARGET nettle)
+find_package(tinyobjloader REQUIRED)
 
 face_layer(vision face_kernels Eigen3::Eigen ${opencv} BZip2::BZip2 PkgConfig::codecs
-           PkgConfig::nettle)
+           PkgConfig::nettle tinyobjloader::tinyobjloader)
 target_include_directories(face_vision SYSTEM PUBLIC ${opencv_headers})

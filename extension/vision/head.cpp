@@ -20,7 +20,7 @@ struct Vertex {
 
 // The standard landmarks in eye distances: round means over half of the London set's subjects.
 constexpr std::array<Vertex, standard_landmarks.size()> generic_head = {
-    {{-0.5, 0, 0}, {0.5, 0, 0}, {0, 0.57, 0.5}, {-0.43, 1.04, 0}, {0.43, 1.04, 0}}};
+    {{-0.5, 0, 0}, {0.5, 0, 0}, {0, 0.6, 0.5}, {-0.43, 1.04, 0}, {0.43, 1.04, 0}}};
 
 // A long nose looks like a lowered head, and three points fit two poses exactly. So pitch has a
 // prior, whose weight is these two spreads' ratio.
@@ -76,7 +76,7 @@ class Correspondence {
     const Similarity to_head = fit_similarity(seen_, head);
     double misfit = 0;
     for (size_t i = 0; i < head.size(); ++i) misfit += std::norm(to_head(seen_[i]) - head[i]);
-    const double tilt = 1 - to_head.factor.real() / std::abs(to_head.factor);
+    const double tilt = 4 * (1 - to_head.factor.real() / std::abs(to_head.factor));
     return misfit / std::pow(landmark_spread, 2) + std::pow(angles.pitch / pitch_spread, 2) + tilt;
   }
 
@@ -107,8 +107,8 @@ Angles best_near(const Correspondence& points, const Angles& centre, double step
 std::optional<HeadPose> estimate_pose(const Landmarks& landmarks) {
   const Correspondence points(landmarks);
   if (!landmarks.contains("nose_tip") || !points.has_distinct(3)) return std::nullopt;
-  Angles angles = best_near(points, {}, 16, 5);
-  for (const double step : {8.0, 4.0, 2.0, 1.0, 0.5}) angles = best_near(points, angles, step, 2);
+  Angles angles = best_near(points, {}, 10, 9);
+  for (const double step : {4.0, 2.0, 1.0, 0.5}) angles = best_near(points, angles, step, 2);
   return HeadPose{angles, std::arg(points.placement(angles).factor) / degree};
 }
 

@@ -20,7 +20,7 @@ const cv::Rect left_eye_area(12, 26, 66, 60);
 const cv::Rect right_eye_area(66, 26, 66, 60);
 
 constexpr int head_size = 64;
-constexpr double turned_eye_distance = 0.38;  // of the box's width; 0.39 is a frontal face's mean
+constexpr double turned_eye_distance = 0.345;  // of the box's width; 0.39 is a frontal face's mean
 constexpr double turned_yaw = 40;
 
 // From a square view of `size` pixels to the photo, of which it shows `side` pixels.

@@ -48,10 +48,11 @@ std::vector<Detection> SearchingDetector::search(const Pixels& photo, bool every
   const double longer_side = std::max(photo.width, photo.height);
   std::vector<Detection> faces;
   for (const int size : scan_sizes) {
-    const double step = longer_side / size;
+    const bool first = size == scan_sizes.front();
+    const double step = first ? longer_side / size : std::max(longer_side / size, 1.0);
     scan(pyramid, step, 0, faces);
     // A face that fills a tight crop is only recognised with some room around it.
-    if (faces.empty() && size == scan_sizes.front()) scan(pyramid, 2 * step, size / 4, faces);
+    if (first && faces.empty()) scan(pyramid, 2 * step, size / 4, faces);
     std::ranges::stable_sort(faces, std::greater(), &Detection::area);
 
     const bool rivals_seen = !faces.empty() && faces.front().height / step >= 2 * smallest_face();

@@ -54,6 +54,14 @@ void add_guesses(std::span<const std::vector<float>> outputs, cv::Size image, in
   }
 }
 
+// YuNet misses faces in underexposed photos, and was not trained on normalised ones.
+double brightening(const cv::Mat& image) {
+  cv::Scalar mean;
+  cv::Scalar deviation;
+  cv::meanStdDev(image.reshape(1), mean, deviation);
+  return 160 / std::clamp(mean[0] + 2 * deviation[0], 20.0, 160.0);
+}
+
 }  // namespace
 
 bool Yunet::has_its_outputs() const {
@@ -61,7 +69,8 @@ bool Yunet::has_its_outputs() const {
 }
 
 std::vector<Guess> Yunet::scan(const cv::Mat& image, double least_score) const {
-  const auto outputs = network_.run(cv::dnn::blobFromImage(image), output_names());
+  const auto outputs =
+      network_.run(cv::dnn::blobFromImage(image, brightening(image)), output_names());
   std::vector<Guess> guesses;
   for (size_t level = 0; level < strides.size(); ++level) {
     add_guesses(std::span(outputs).subspan(4 * level, 4), image.size(), strides[level], least_score,

@@ -15,12 +15,14 @@ namespace face::vision {
 namespace {
 
 constexpr double proposal_score = 0.5;
-constexpr double face_score = 0.7;  // noise reaches 0.4
-constexpr double sure_score = 0.8;  // which a face lying on its side does not reach
+constexpr double face_score = 0.75;  // noise reaches 0.4, and clutter 0.7
+constexpr double sure_score = 0.86;  // which a face that is not upright rarely reaches
 constexpr double voting_score = 0.3;
 
-// YuNet marks the eyes below the pupils, by this share of the way to the mouth.
-constexpr double eye_drop = 0.036;
+// Two biases, measured on half of the London set's subjects. YuNet marks the eyes below the pupils,
+// by this share of the way to the mouth; and it draws a turned head as less turned than it is.
+constexpr double eye_drop = 0.04;
+constexpr double yaw_gain = 1.1;
 
 constexpr int tile_size = 96;
 
@@ -30,7 +32,8 @@ struct Tile {
   double drop;  // of the face below the tile's centre, in pixels
 };
 
-constexpr auto tiles = std::to_array<Tile>({{1.0, false, 0}, {1.0, true, 0}, {1.3, false, 4}, {1.3, true, 4}});
+constexpr auto tiles =
+    std::to_array<Tile>({{1.0, false, 0}, {1.0, true, 0}, {1.3, false, 4}, {1.3, true, 4}});
 
 void add_share(Guess& sum, const Guess& guess, double share) {
   sum.box.centre += share * guess.box.centre;
@@ -140,12 +143,14 @@ class YunetDetector : public SearchingDetector {
       }
     }
     if (best.score < face_score) return std::nullopt;
-    return make_detection(best.box, landmarks_of(best), best.score);
+    std::optional<Detection> face = make_detection(best.box, landmarks_of(best), best.score);
+    if (face) face->angles.yaw = std::clamp(yaw_gain * face->angles.yaw, -90.0, 90.0);
+    return face;
   }
 
   // Looks again while the face turns out to be far from where, or how, it was expected.
   Guess settle(Pyramid& photo, Box box, double roll) const {
-    constexpr int most_looks = 3;
+    constexpr int most_looks = 4;
     Guess guess;
     for (int look = 0; look < most_looks; ++look) {
       guess = inspect(photo, box, roll);
@@ -153,10 +158,11 @@ class YunetDetector : public SearchingDetector {
       if (!pose || guess.score < proposal_score) break;
       const bool framed = std::abs(guess.box.centre - box.centre) < 0.1 * box.height &&
                           std::abs(guess.box.height - box.height) < 0.15 * box.height;
-      const bool level = std::abs(std::remainder(pose->roll - roll, 360)) < 15;
+      const double tilt = std::remainder(pose->roll - roll, 360);
+      const bool level = std::abs(tilt) < 5;
       if (framed && level) break;
       box = guess.box;
-      if (!level) roll = pose->roll;
+      if (!level) roll += 1.5 * tilt;  // YuNet sees only part of a tilt
     }
     return guess;
   }
