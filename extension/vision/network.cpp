@@ -22,8 +22,8 @@ std::span<const PublishedNetwork> published_networks() {
        "https://huggingface.co/opencv/face_recognition_sface/resolve/main/"
        "face_recognition_sface_2021dec.onnx",
        "0ba9fbfa01b5270c96627c4ef784da859931e02f04419c829e83484087c34e79"},
-      // From YuNet's authors: github.com/ShiqiYu/libfacedetection.train.
-      {"yunet_n_320_320", NetworkKind::detector, "",
+      // yunet_n_320_320.onnx, from YuNet's authors: github.com/ShiqiYu/libfacedetection.train.
+      {"yunet", NetworkKind::detector, "",
        "81dbde155e982455488235acb8ec2dec5d647edf7cf7080d33e4abb69b93a0d2"},
   });
   return networks;

@@ -23,6 +23,7 @@ struct PublishedNetwork {
   std::string_view sha256;
 };
 
+// A network that is published as several files has a row for each.
 std::span<const PublishedNetwork> published_networks();
 
 // 64 lower-case hex digits.
