@@ -20,16 +20,13 @@ ClassScatter class_scatter(const MatrixView& samples, std::span<const int> class
   Matrix deviations = samples;
   for (Index i = 0; i < samples.cols(); ++i) deviations.col(i) -= means.col(classes[i]);
   const Vector overall_mean = samples.rowwise().sum() / count;
-  const Matrix spread = (means.colwise() - overall_mean) * sizes.cwiseSqrt().asDiagonal();
-  return {scatter(deviations, job) / count, scatter(spread, job) / count};
+  return {scatter(deviations, job) / count,
+          (means.colwise() - overall_mean) * (sizes / count).cwiseSqrt().asDiagonal()};
 }
 
-Discriminants fit_lda(const ClassScatter& scatter, double noise) {
+Matrix fit_lda(const ClassScatter& scatter, double noise, Index max_rank, Job* job) {
   const Cholesky within(add_to_diagonal(scatter.within, noise));
-  const Eigensystem whitened =
-      eigensystem(within.solve_lower(within.solve_lower(scatter.between).transpose()));
-  const Index rank = whitened.rank();
-  return {within.solve_transposed(whitened.vectors.leftCols(rank)), whitened.values.head(rank)};
+  return within.solve_transposed(thin_svd(within.solve_lower(scatter.spread), max_rank, job).left);
 }
 
 }  // namespace face::methods

@@ -7,22 +7,19 @@
 
 namespace face::methods {
 
-// Covariances about the classes' means and of those means, which add up to the total covariance.
 struct ClassScatter {
-  Matrix within;
-  Matrix between;
+  Matrix within;  // the covariance about the classes' own means
+  Matrix spread;  // a column for each class; the covariance between classes is spread spread'
+
+  double total_variance() const { return within.trace() + spread.squaredNorm(); }
 };
 
 // `classes` holds a number from 0 up for each sample; numbers may be skipped.
 ClassScatter class_scatter(const MatrixView& samples, std::span<const int> classes,
                            Job* job = nullptr);
 
-struct Discriminants {
-  Matrix directions;  // columns w, each with w' (within + noise) w = 1
-  Vector ratios;      // w' between w: positive, largest first
-};
-
-// Solves between w = ratio (within + noise) w, where `noise` is an isotropic variance.
-Discriminants fit_lda(const ClassScatter& scatter, double noise);
+// At most `max_rank` columns w that solve between w = ratio (within + noise) w, largest ratio
+// first, scaled so that w' (within + noise) w = 1. `noise` is an isotropic variance.
+Matrix fit_lda(const ClassScatter& scatter, double noise, Index max_rank, Job* job = nullptr);
 
 }  // namespace face::methods

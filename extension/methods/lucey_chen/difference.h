@@ -1,0 +1,18 @@
+// The likelihood ratio of a difference between gallery and probe (Eq. 15 and 16).
+#pragma once
+
+#include "methods/framework/pair_model.h"
+#include "methods/statistics/pair_moments.h"
+
+namespace face::methods {
+
+// What both sides are reduced to before one is subtracted from the other.
+struct DifferenceFeatures {
+  Encoder encoder;
+  PairMoments moments;
+};
+
+// A Gaussian for genuine pairs against one for independent images, each widened by `beta`.
+Term difference_ratio(const DifferenceFeatures& features, double beta);
+
+}  // namespace face::methods

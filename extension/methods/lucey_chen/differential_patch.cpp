@@ -1,0 +1,47 @@
+// The differential-patch method (Section 6.1, Eq. 16): the differential method on each patch, with
+// the patches taken as independent.
+#include "methods/lucey_chen/dct_patch.h"
+#include "methods/lucey_chen/recipes.h"
+#include "methods/lucey_chen/ssd_patch.h"
+#include "support/error.h"
+
+namespace face::methods {
+namespace {
+
+// Nothing for a patch that never varies, such as one of a blank backdrop.
+std::optional<Term> patch_ratio(const Training& training, ViewPair pair, const Patch& patch) {
+  if (training.settings.choice("form") == "ssd") return ssd_ratio(training, pair, patch);
+  const DifferenceFeatures& features = dct_features(training, pair, patch);
+  if (features.moments.gallery.trace() + features.moments.probe.trace() <= negligible_variance) {
+    return std::nullopt;
+  }
+  return difference_ratio(features, training.settings.number("beta"));
+}
+
+PairModel fit(const Training& training, ViewPair pair) {
+  const vision::Frame& frame = training.views[pair.gallery].frame;
+  PairModel model{.rule = training.settings.rule()};
+  for (const int size : training.settings.integers("patch_sizes")) {
+    Expert& expert = model.experts.emplace_back();
+    for (const Patch& patch : patch_grid(frame.width, frame.height, size, size)) {
+      training.job.check();
+      if (auto term = patch_ratio(training, pair, patch)) expert.push_back(*std::move(term));
+    }
+    if (expert.empty()) {
+      throw Error("no {0} x {0} patch varies: expected photos of different faces", size);
+    }
+  }
+  return model;
+}
+
+}  // namespace
+
+Recipe differential_patch() {
+  return {
+      .name = "differential_patch",
+      .settings = {noise_setting("beta", 1), choice_setting("form", {"dct", "ssd"}),
+                   patch_sizes_setting({16}), rule_setting(), integer_setting("rank", 32, 1, 4096)},
+      .fit = fit};
+}
+
+}  // namespace face::methods
