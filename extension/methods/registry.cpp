@@ -2,6 +2,8 @@
 #include <fmt/format.h>
 
 #include "methods/framework/recipe.h"
+#include "methods/kim_kittler/recipes.h"
+#include "methods/lucey_chen/recipes.h"
 #include "methods/method.h"
 #include "support/error.h"
 
@@ -13,7 +15,17 @@ namespace {
 
 const std::vector<std::shared_ptr<const Method>>& all_methods() {
   static const std::vector<std::shared_ptr<const Method>> methods = {
+      make_method(transformed()),
+      make_method(coefficient()),
+      make_method(joint()),
+      make_method(differential()),
+      make_method(differential_patch()),
       make_method(patch_whole()),
+      make_method(pca_lda()),
+      make_method(pca_lm_lda()),
+      make_method(llda()),
+      make_method(gda()),
+      make_method(lut3d()),
   };
   return methods;
 }

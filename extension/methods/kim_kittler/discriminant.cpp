@@ -1,0 +1,73 @@
+#include "methods/kim_kittler/discriminant.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+#include "methods/statistics/pair_moments.h"
+#include "support/error.h"
+
+namespace face::methods {
+
+Recipe discriminant_recipe(Recipe recipe) {
+  recipe.crop = kim_kittler_crop;
+  recipe.settings.insert(recipe.settings.begin(), noise_setting("beta", 0.03));
+  recipe.settings.push_back(integer_setting("dimensions", 128, 1, 1024, {16, 32, 128}));
+  recipe.settings.push_back(integer_setting("points", 2, 2, 5));
+  return recipe;
+}
+
+std::vector<int> all_views(const Training& training) {
+  std::vector<int> views(training.views.size());
+  std::iota(views.begin(), views.end(), 0);
+  return views;
+}
+
+Matrix images_of(const Training& training, const std::vector<int>& views) {
+  Index count = 0;
+  for (const int view : views) count += training.views[view].size();
+  Matrix images(training.input().length(), count);
+  Index done = 0;
+  for (const int view : views) {
+    training.job.check();
+    images.middleCols(done, training.views[view].size()) = training.views[view].images();
+    done += training.views[view].size();
+  }
+  return images;
+}
+
+ClassScatter identity_scatter(const Training& training, const std::vector<int>& views,
+                              const MatrixView& features) {
+  std::vector<int> identities;
+  for (const int view : views) {
+    for (const Label& label : training.views[view].labels) identities.push_back(label.identity);
+  }
+  return class_scatter(features, identities, &training.job);
+}
+
+Matrix discriminant_directions(const Training& training, const ClassScatter& scatter) {
+  if (scatter.spread.squaredNorm() <= negligible_variance) {
+    throw Error("the training subjects all look alike: expected photos of different faces");
+  }
+  const Settings& settings = training.settings;
+  return fit_lda(scatter, noise_variance(settings.number("beta"), scatter.total_variance()),
+                 std::min(settings.integer("dimensions"), settings.integer("rank")), &training.job);
+}
+
+PairModel fit_frontal_first(const Training& training, ViewPair pair, decltype(Recipe::fit) fit) {
+  const auto rotation = [&](int view) {
+    const vision::Angles& angles = training.views[view].angles;
+    return std::pair(std::hypot(angles.yaw, angles.pitch), view);
+  };
+  if (rotation(pair.gallery) <= rotation(pair.probe)) return fit(training, pair);
+
+  PairModel model = fit(training, {pair.probe, pair.gallery});
+  for (Expert& expert : model.experts) {
+    for (Term& term : expert) term = reversed(term);
+  }
+  std::swap(model.probe_as_gallery, model.gallery_as_probe);
+  return model;
+}
+
+}  // namespace face::methods
