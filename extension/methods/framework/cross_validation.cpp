@@ -12,11 +12,13 @@ namespace face::methods {
 namespace {
 
 constexpr size_t most_folds = 5;
+constexpr size_t most_rounds = 3;
 constexpr size_t fewest_subjects = 2;  // on either side of a fold
 
 // More than this adds time but no precision that matters.
 constexpr size_t most_held_out_per_fold = 100;
 constexpr size_t enough_held_out = 200;
+constexpr size_t enough_subject_pairs = 600;
 constexpr int most_images_per_subject = 4;
 constexpr double most_impostors_per_fold = 4000;
 
@@ -26,6 +28,32 @@ std::vector<std::set<int>> views_by_subject(const Population& population) {
     for (const Member& member : population.members[view]) views[member.label.subject].insert(view);
   }
   return views;
+}
+
+// Deals the subjects in `order` into folds, like cards.
+Round deal(const std::vector<int>& order, const std::vector<std::set<int>>& views,
+           const Population& population) {
+  std::vector<size_t> view_sizes(population.views.size());
+  for (const std::set<int>& own : views) {
+    for (const int view : own) ++view_sizes[view];
+  }
+  const size_t count = std::min(most_folds, order.size() / fewest_subjects);
+  Round round;
+  for (size_t held_out = 0; round.size() < count && held_out < enough_held_out;) {
+    Fold fold(views.size());
+    std::vector<size_t> left = view_sizes;
+    const size_t end = std::min(order.size(), count * most_held_out_per_fold);
+    for (size_t i = round.size(); i < end; i += count) {
+      const std::set<int>& own = views[order[i]];
+      if (std::ranges::any_of(own, [&](int view) { return left[view] <= fewest_subjects; }))
+        continue;
+      for (const int view : own) --left[view];
+      fold[order[i]] = true;
+      ++held_out;
+    }
+    round.push_back(std::move(fold));
+  }
+  return round;
 }
 
 struct Templates {
@@ -75,49 +103,40 @@ size_t paired_subjects(const View& gallery, const View& probe) {
 
 }  // namespace
 
-std::vector<Fold> make_folds(const Population& population, int seed) {
+std::vector<Round> make_rounds(const Population& population, int seed) {
   const std::vector<std::set<int>> views = views_by_subject(population);
   std::vector<int> order;
-  std::vector<size_t> view_sizes(population.views.size());
   for (int subject = 0; subject < std::ssize(views); ++subject) {
     if (!views[subject].empty()) order.push_back(subject);
-    for (const int view : views[subject]) ++view_sizes[view];
   }
-  Random(seed).shuffle(order);
-
-  const size_t count = std::min(most_folds, order.size() / fewest_subjects);
-  std::vector<Fold> folds;
-  for (size_t fold = 0, held_out = 0; fold < count && held_out < enough_held_out; ++fold) {
-    Fold& is_held_out = folds.emplace_back(views.size());
-    std::vector<size_t> left = view_sizes;
-    for (size_t i = fold, taken = 0; i < order.size() && taken < most_held_out_per_fold;
-         i += count) {
-      const std::set<int>& own = views[order[i]];
-      if (std::ranges::any_of(own, [&](int view) { return left[view] <= fewest_subjects; }))
-        continue;
-      for (const int view : own) --left[view];
-      is_held_out[order[i]] = true;
-      ++taken;
-      ++held_out;
+  Random random(seed);
+  std::vector<Round> rounds;
+  for (size_t pairs = 0; rounds.size() < most_rounds && pairs < enough_subject_pairs;) {
+    random.shuffle(order);
+    for (const Fold& fold : rounds.emplace_back(deal(order, views, population))) {
+      const size_t subjects = std::count(fold.begin(), fold.end(), true);
+      pairs += subjects * (subjects - 1) / 2;
     }
   }
-  return folds;
+  return rounds;
 }
 
-CrossValidation::CrossValidation(Corpus corpus, std::span<const Fold> folds)
-    : corpus_(std::move(corpus)) {
-  for (const Fold& held_out : folds) {
-    splits_.push_back({corpus_.subset([&](const Label& label) { return !held_out[label.subject]; }),
-                       corpus_.subset([&](const Label& label) {
-                         return held_out[label.subject] && !label.is_mirrored();
-                       })});
+CrossValidation::CrossValidation(Corpus corpus, std::span<const Round> rounds)
+    : corpus_(std::move(corpus)), first_round_size_(rounds.front().size()) {
+  for (const Round& round : rounds) {
+    for (const Fold& held_out : round) {
+      splits_.push_back(
+          {corpus_.subset([&](const Label& label) { return !held_out[label.subject]; }),
+           corpus_.subset([&](const Label& label) {
+             return held_out[label.subject] && !label.is_mirrored();
+           })});
+    }
   }
 }
 
 std::vector<std::vector<Trial>> CrossValidation::trials(std::span<const size_t> pairs,
-                                                        const Settings& settings,
-                                                        Decompositions decompositions, Job& job,
-                                                        std::string_view stage) {
+                                                        const Settings& settings, Purpose purpose,
+                                                        Job& job) {
   const auto try_pair = [&](const Split& split, size_t pair) -> std::vector<Trial> {
     if (paired_subjects(split.training.images(pair, Side::gallery),
                         split.training.images(pair, Side::probe)) < fewest_subjects) {
@@ -135,14 +154,16 @@ std::vector<std::vector<Trial>> CrossValidation::trials(std::span<const size_t> 
     }
   };
 
-  std::vector<std::vector<Trial>> found(splits_.size() * pairs.size());
+  const bool tuning = purpose == Purpose::tuning;
+  const size_t splits = tuning ? first_round_size_ : splits_.size();
+  std::vector<std::vector<Trial>> found(splits * pairs.size());
   const auto try_split = [&](size_t index) {
     job.for_each(pairs.size(), [&](size_t i) {
       found[index * pairs.size() + i] = try_pair(splits_[index], pairs[i]);
     });
-    if (decompositions == Decompositions::release) splits_[index].memo = std::make_unique<Memo>();
+    if (!tuning) splits_[index].memo = std::make_unique<Memo>();
   };
-  job.for_each(splits_.size(), try_split, stage);
+  job.for_each(splits, try_split, tuning ? "tuning" : "calibrating");
 
   std::vector<std::vector<Trial>> by_pair(pairs.size());
   for (size_t i = 0; i < found.size(); ++i) {

@@ -12,23 +12,24 @@ namespace face::methods {
 // For each subject, whether it is held out.
 using Fold = std::vector<bool>;
 
-// Disjoint folds, each of which leaves two subjects in every view. A large population needs only
-// some of its subjects held out.
-std::vector<Fold> make_folds(const Population& population, int seed);
+// Folds that share no subject. A large population needs only some of its subjects held out.
+using Round = std::vector<Fold>;
+
+// Impostor trials pair subjects of one fold, so a small population is dealt out several times.
+// Every fold leaves two subjects in every view.
+std::vector<Round> make_rounds(const Population& population, int seed);
 
 class CrossValidation {
  public:
-  CrossValidation(Corpus corpus, std::span<const Fold> folds);
+  CrossValidation(Corpus corpus, std::span<const Round> rounds);
 
   const Corpus& corpus() const { return corpus_; }
 
-  enum class Decompositions { keep, release };
-
   // The held-out trials of each of `pairs`, which are positions in the plan. A fold that cannot be
-  // trained adds none. Decompositions that are kept speed up the next call.
+  // trained adds none. Tuning uses the first round, and keeps its decompositions for the next call.
+  enum class Purpose { tuning, calibrating };
   std::vector<std::vector<Trial>> trials(std::span<const size_t> pairs, const Settings& settings,
-                                         Decompositions decompositions, Job& job,
-                                         std::string_view stage);
+                                         Purpose purpose, Job& job);
 
  private:
   struct Split {
@@ -39,6 +40,7 @@ class CrossValidation {
 
   Corpus corpus_;
   std::vector<Split> splits_;
+  size_t first_round_size_;
 };
 
 }  // namespace face::methods

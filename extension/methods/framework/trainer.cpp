@@ -39,7 +39,7 @@ class Trainer {
         symmetric_(recipe.symmetric(settings_) && !CropSettings::of(settings_).shift),
         population_(gather_population(samples)),
         plan_(plan_pairs(population_, given, symmetric_)),
-        folds_(make_folds(population_, settings_.integer("seed"))),
+        rounds_(make_rounds(population_, settings_.integer("seed"))),
         validation_(validation_for(settings_)) {}
 
   Bytes run() {
@@ -60,7 +60,7 @@ class Trainer {
  private:
   std::shared_ptr<CrossValidation> validation_for(const Settings& settings) const {
     return std::make_shared<CrossValidation>(
-        Corpus(recipe_, population_, plan_, CropSettings::of(settings), job_), folds_);
+        Corpus(recipe_, population_, plan_, CropSettings::of(settings), job_), rounds_);
   }
 
   // A few pairs that span the changes of pose, with real genuine pairs if any has them.
@@ -84,8 +84,8 @@ class Trainer {
 
   double cost_of(const Settings& settings, CrossValidation& validation) const {
     double cost = 0;
-    for (const auto& trials : validation.trials(
-             tuning_pairs(), settings, CrossValidation::Decompositions::keep, job_, "tuning")) {
+    for (const auto& trials :
+         validation.trials(tuning_pairs(), settings, CrossValidation::Purpose::tuning, job_)) {
       cost += has_both_classes(trials) ? fit_calibration(trials).cost : 1;
     }
     return cost;
@@ -125,8 +125,7 @@ class Trainer {
   std::vector<std::vector<Trial>> held_out_trials() const {
     std::vector<size_t> pairs(plan_.size());
     std::iota(pairs.begin(), pairs.end(), 0);
-    return validation_->trials(pairs, settings_, CrossValidation::Decompositions::release, job_,
-                               "calibrating");
+    return validation_->trials(pairs, settings_, CrossValidation::Purpose::calibrating, job_);
   }
 
   CompiledModel fit() const {
@@ -194,7 +193,7 @@ class Trainer {
   bool symmetric_;
   Population population_;
   std::vector<PlannedPair> plan_;
-  std::vector<Fold> folds_;
+  std::vector<Round> rounds_;
   std::shared_ptr<CrossValidation> validation_;  // on the crops of settings_
   std::optional<double> cost_;                   // of settings_
 };
