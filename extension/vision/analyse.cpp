@@ -5,6 +5,7 @@
 
 #include "vision/decode.h"
 #include "vision/head.h"
+#include "vision/photo.h"
 #include "vision/similarity.h"
 
 namespace face::vision {
@@ -52,8 +53,7 @@ std::optional<Detection> face_around(const std::vector<Detection>& faces, const 
   return *nearest;
 }
 
-std::optional<Detection> intended_face(const Pixels& photo, const Given& given,
-                                       const Detector& detector) {
+std::optional<Detection> intended_face(Photo& photo, const Given& given, const Detector& detector) {
   if (!given.landmarks.empty()) {
     const auto face = face_around(detector.detect_prominent(photo), given.landmarks);
     return face ? face : face_around(detector.detect(photo), given.landmarks);
@@ -62,26 +62,16 @@ std::optional<Detection> intended_face(const Pixels& photo, const Given& given,
   return main_face(detector.detect_prominent(photo));
 }
 
-}  // namespace
+bool can_register(const Landmarks& landmarks) {
+  return has_eyes(landmarks) && landmarks.contains("nose_tip");
+}
 
-Analysis analyse(ByteView file, const Given& given, const Detector& detector) {
-  const bool suffice = has_eyes(given.landmarks) && given.landmarks.contains("nose_tip");
-  const bool detect = !suffice && (detector.sees_nose() || !has_eyes(given.landmarks));
-  const Pixels photo = decode(file, detect ? Channels::colour : Channels::grey);
-  Analysis analysis{.width = photo.width, .height = photo.height, .angles = given.angles};
-
-  if (const auto face = detect ? intended_face(photo, given, detector) : std::nullopt) {
-    analysis.found = face->landmarks;
-    std::erase_if(analysis.found,
-                  [&](const auto& point) { return given.landmarks.contains(point.first); });
-    analysis.source = detector.name();
-    if (!analysis.angles) analysis.angles = face->angles;
-    return analysis;
-  }
-
+// Sets all but the photo's size.
+Analysis from_given_points(const Given& given) {
+  Analysis analysis{.angles = given.angles};
   const std::optional<HeadPose> pose = given.angles ? std::nullopt : estimate_pose(given.landmarks);
   if (pose) analysis.angles = pose->angles;
-  if (suffice) return analysis;
+  if (can_register(given.landmarks)) return analysis;
   // The eyes alone say nothing of the pose, and are marked on faces that look at the camera.
   const Angles angles = analysis.angles.value_or(Angles{});
   analysis.found = missing_landmarks(given.landmarks, angles);
@@ -90,6 +80,35 @@ Analysis analyse(ByteView file, const Given& given, const Detector& detector) {
     analysis.angles = angles;
   }
   return analysis;
+}
+
+// Likewise.
+Analysis from_detection(const Detection& face, const Given& given, std::string_view source) {
+  Analysis analysis{.found = face.landmarks,
+                    .source = std::string(source),
+                    .angles = given.angles.value_or(face.angles)};
+  std::erase_if(analysis.found,
+                [&](const auto& point) { return given.landmarks.contains(point.first); });
+  return analysis;
+}
+
+Analysis with_size(Analysis analysis, cv::Size size) {
+  analysis.width = size.width;
+  analysis.height = size.height;
+  return analysis;
+}
+
+}  // namespace
+
+Analysis analyse(ByteView file, const Given& given, const Detector& detector) {
+  if (can_register(given.landmarks) || (has_eyes(given.landmarks) && !detector.sees_nose())) {
+    const auto [pixels, step] = decode_preview(file, Channels::grey, 1);
+    return with_size(from_given_points(given), cv::Size(pixels.width, pixels.height) * step);
+  }
+  Photo photo(file);
+  const std::optional<Detection> face = intended_face(photo, given, detector);
+  return with_size(face ? from_detection(*face, given, detector.name()) : from_given_points(given),
+                   photo.size());
 }
 
 }  // namespace face::vision

@@ -2,6 +2,7 @@
 #include "vision/decode.h"
 
 #include <array>
+#include <limits>
 
 #include <opencv2/imgproc.hpp>
 
@@ -17,7 +18,8 @@ struct Format {
   std::string_view name;
   size_t offset;
   std::string_view signature;
-  StoredImage (*read)(ByteView, Channels);  // null for a format that is only named in the refusal
+  StoredImage (*read)(ByteView,
+                      const Hints&);  // null for a format that is only named in the refusal
 };
 
 constexpr auto formats = std::to_array<Format>({
@@ -42,7 +44,7 @@ constexpr auto formats = std::to_array<Format>({
     {"gzip", 0, "\x1F\x8B", nullptr},
 });
 
-StoredImage read_by_signature(ByteView file, Channels wanted) {
+StoredImage read_by_signature(ByteView file, const Hints& hints) {
   constexpr std::string_view expected = "expected JPEG, PNG, TIFF, PGM, PPM, BMP or WebP";
   if (file.empty()) throw Error("the file is empty; {}", expected);
   for (const Format& format : formats) {
@@ -50,7 +52,7 @@ StoredImage read_by_signature(ByteView file, Channels wanted) {
     if (!text_of(file).substr(format.offset).starts_with(format.signature)) continue;
     if (format.read == nullptr)
       throw Error("{} files are not supported; {}", format.name, expected);
-    return format.read(file, wanted);
+    return format.read(file, hints);
   }
   throw Error("the file is not an image of a known type; {}", expected);
 }
@@ -83,14 +85,20 @@ Pixels stand_upright(Pixels pixels, int orientation) {
 }  // namespace
 
 Pixels decode(ByteView file, Channels channels) {
+  return decode_preview(file, channels, std::numeric_limits<int>::max()).pixels;
+}
+
+Preview decode_preview(ByteView file, Channels channels, int enough_side) {
   if (file.size() > max_photo_bytes) {
     throw Error("the photo's file has {} bytes; expected at most {} MB", file.size(),
                 max_photo_bytes / 1'000'000);
   }
+  const Hints hints{channels, enough_side};
   StoredImage image = text_of(file).starts_with("BZh")
-                          ? read_by_signature(unpack_bzip2(file), channels)
-                          : read_by_signature(file, channels);
-  return stand_upright(with_channels(std::move(image.pixels), channels), image.orientation);
+                          ? read_by_signature(unpack_bzip2(file), hints)
+                          : read_by_signature(file, hints);
+  return {stand_upright(with_channels(std::move(image.pixels), channels), image.orientation),
+          image.step};
 }
 
 }  // namespace face::vision

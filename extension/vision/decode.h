@@ -16,6 +16,15 @@ enum class Channels { grey, colour };
 // too large or of an unsupported type.
 Pixels decode(ByteView file, Channels channels);
 
+struct Preview {
+  Pixels pixels;
+  int step = 1;  // the photo is exactly this many times as wide and as high
+};
+
+// Reads and checks the whole file, as decode() does. Where the format makes that quicker, gives a
+// shrunken copy whose longer side still has `enough_side` pixels.
+Preview decode_preview(ByteView file, Channels channels, int enough_side);
+
 Bytes encode_png(const Pixels& pixels);
 
 }  // namespace face::vision

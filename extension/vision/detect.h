@@ -24,6 +24,8 @@ struct Detection {
   double area() const { return width * height; }
 };
 
+class Photo;
+
 // Safe to use from several threads at once.
 class Detector {
  public:
@@ -32,11 +34,11 @@ class Detector {
   // What its landmarks' `source` says: "yunet" or "cascade".
   virtual std::string_view name() const = 0;
 
-  // Every face in a colour photo, largest first.
-  virtual std::vector<Detection> detect(const Pixels& photo) const = 0;
+  // Every face in the photo, largest first.
+  virtual std::vector<Detection> detect(Photo& photo) const = 0;
 
   // The start of that list, sooner: faces much smaller than the largest may be left out.
-  virtual std::vector<Detection> detect_prominent(const Pixels& photo) const = 0;
+  virtual std::vector<Detection> detect_prominent(Photo& photo) const = 0;
 
   // False if it sees only the eyes, and places the other landmarks where a generic head has them.
   virtual bool sees_nose() const = 0;

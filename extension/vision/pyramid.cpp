@@ -12,8 +12,7 @@ void Pyramid::draw(const Similarity& to_image, cv::Mat view) {
     Similarity to_level = to_image;
     size_t level = 0;
     while ((std::abs(to_level.factor) >= 2 || is_too_long_to_warp(level)) && halve(level)) {
-      // A halved pixel's centre lies between those of the four that it averages.
-      to_level = {to_level.factor / 2.0, (to_level.shift - Complex(0.5, 0.5)) / 2.0};
+      to_level = to_shrunken(to_level, 2);
       ++level;
     }
     if (is_too_long_to_warp(level)) {

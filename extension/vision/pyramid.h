@@ -9,6 +9,11 @@
 
 namespace face::vision {
 
+// The same map into a copy of the image in which each pixel averages `step` x `step` of its own.
+inline Similarity to_shrunken(const Similarity& to_image, double step) {
+  return {to_image.factor / step, (to_image.shift - Complex(1, 1) * ((step - 1) / 2)) / step};
+}
+
 class Pyramid {
  public:
   // Shares the image's memory.

@@ -18,10 +18,8 @@ class ScriptedDetector : public Detector {
   explicit ScriptedDetector(std::vector<Detection> faces) : faces_(std::move(faces)) {}
   std::string_view name() const override { return "scripted"; }
   bool sees_nose() const override { return true; }
-  std::vector<Detection> detect(const Pixels& /*photo*/) const override { return faces_; }
-  std::vector<Detection> detect_prominent(const Pixels& photo) const override {
-    return detect(photo);
-  }
+  std::vector<Detection> detect(Photo& /*photo*/) const override { return faces_; }
+  std::vector<Detection> detect_prominent(Photo& photo) const override { return detect(photo); }
 
  private:
   std::vector<Detection> faces_;

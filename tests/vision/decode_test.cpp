@@ -2,7 +2,7 @@
 #include "vision/decode.h"
 
 #include <bzlib.h>
-#include <opencv2/core.hpp>
+#include <opencv2/imgproc.hpp>
 
 #include "support/files.h"
 #include "support/random.h"
@@ -89,6 +89,16 @@ TEST_F(Photos, EveryColourEncodingKeepsItsColours) {
     EXPECT_LT(cv::norm(as_mat(colour), as_mat(expected), cv::NORM_L1) / colour.data.size(), 3)
         << name;
   }
+}
+
+TEST_F(Photos, APreviewIsTheUprightPhotoShrunken) {
+  const Bytes file = read_file(folder() / "exif-7.jpg");
+  const Preview preview = decode_preview(file, Channels::grey, 50);
+  ASSERT_EQ(preview.step, 2);  // 4 does not divide its 450 rows
+  const Pixels whole = decode(file, Channels::grey);
+  cv::Mat halved;
+  cv::resize(as_mat(whole), halved, {}, 0.5, 0.5, cv::INTER_AREA);
+  EXPECT_LT(cv::norm(as_mat(preview.pixels), halved, cv::NORM_L1) / halved.total(), 0.5);
 }
 
 TEST_F(Photos, CutFilesAreRefusedInSilence) {

@@ -88,7 +88,7 @@ class CascadeDetector : public SearchingDetector {
     return boxes;
   }
 
-  std::optional<Detection> confirm(Pyramid& photo, const Box& box) const override {
+  std::optional<Detection> confirm(Photo& photo, const Box& box) const override {
     const Similarity to_photo = view_of(box.centre, box.height, face_size);
     const cv::Mat face(face_size, face_size, CV_8UC3);
     photo.draw(to_photo, face);
@@ -107,7 +107,7 @@ class CascadeDetector : public SearchingDetector {
 
   // The frontal cascade also finds heads turned by 45 degrees. Their eyes are close together, and
   // the profile cascade, which knows only faces that look to the left, tells which way they turn.
-  double yaw_of(Pyramid& photo, const Box& box, Complex between_eyes) const {
+  double yaw_of(Photo& photo, const Box& box, Complex between_eyes) const {
     if (std::abs(between_eyes) > turned_eye_distance * face_size) return 0;
     const cv::Mat head(head_size, head_size, CV_8UC3);
     photo.draw(view_of(box.centre, 1.6 * box.height, head_size), head);

@@ -6,7 +6,6 @@
 #include <cmath>
 
 #include "vision/head.h"
-#include "vision/mat.h"
 
 namespace face::vision {
 namespace {
@@ -43,16 +42,15 @@ std::optional<Detection> make_detection(const Box& box, Landmarks landmarks, dou
                    .confidence = confidence};
 }
 
-std::vector<Detection> SearchingDetector::search(const Pixels& photo, bool every_face) const {
-  Pyramid pyramid(as_mat(photo));
-  const double longer_side = std::max(photo.width, photo.height);
+std::vector<Detection> SearchingDetector::search(Photo& photo, bool every_face) const {
+  const double longer_side = std::max(photo.size().width, photo.size().height);
   std::vector<Detection> faces;
   for (const int size : scan_sizes) {
     const bool first = size == scan_sizes.front();
     const double step = first ? longer_side / size : std::max(longer_side / size, 1.0);
-    scan(pyramid, step, 0, faces);
+    scan(photo, step, 0, faces);
     // A face that fills a tight crop is only recognised with some room around it.
-    if (first && faces.empty()) scan(pyramid, 2 * step, size / 4, faces);
+    if (first && faces.empty()) scan(photo, 2 * step, size / 4, faces);
     std::ranges::stable_sort(faces, std::greater(), &Detection::area);
 
     const bool rivals_seen = !faces.empty() && faces.front().height / step >= 2 * smallest_face();
@@ -61,7 +59,7 @@ std::vector<Detection> SearchingDetector::search(const Pixels& photo, bool every
   return faces;
 }
 
-void SearchingDetector::scan(Pyramid& photo, double step, int margin,
+void SearchingDetector::scan(Photo& photo, double step, int margin,
                              std::vector<Detection>& faces) const {
   const auto padded = [&](int side) {
     const int length = std::max<int>(1, std::lround(side / step)) + 2 * margin;

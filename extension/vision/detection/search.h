@@ -8,7 +8,7 @@
 #include <opencv2/core/mat.hpp>
 
 #include "vision/detect.h"
-#include "vision/pyramid.h"
+#include "vision/photo.h"
 
 namespace face::vision {
 
@@ -23,10 +23,8 @@ std::optional<Detection> make_detection(const Box& box, Landmarks landmarks, dou
 
 class SearchingDetector : public Detector {
  public:
-  std::vector<Detection> detect(const Pixels& photo) const final { return search(photo, true); }
-  std::vector<Detection> detect_prominent(const Pixels& photo) const final {
-    return search(photo, false);
-  }
+  std::vector<Detection> detect(Photo& photo) const final { return search(photo, true); }
+  std::vector<Detection> detect_prominent(Photo& photo) const final { return search(photo, false); }
 
  protected:
   static constexpr int size_step = 32;
@@ -37,13 +35,13 @@ class SearchingDetector : public Detector {
   // Likeliest first. The sides of `view` are multiples of size_step.
   virtual std::vector<Box> propose(const cv::Mat& view) const = 0;
 
-  virtual std::optional<Detection> confirm(Pyramid& photo, const Box& box) const = 0;
+  virtual std::optional<Detection> confirm(Photo& photo, const Box& box) const = 0;
 
  private:
-  std::vector<Detection> search(const Pixels& photo, bool every_face) const;
+  std::vector<Detection> search(Photo& photo, bool every_face) const;
 
   // Adds what is new in the photo when each `step` of its pixels become one, inside a `margin`.
-  void scan(Pyramid& photo, double step, int margin, std::vector<Detection>& faces) const;
+  void scan(Photo& photo, double step, int margin, std::vector<Detection>& faces) const;
 };
 
 }  // namespace face::vision

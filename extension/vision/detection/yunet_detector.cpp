@@ -70,7 +70,7 @@ class TileView {
 
   Complex centre() const { return {left_ + middle, middle + tile_.drop}; }
 
-  void draw(Pyramid& photo, const cv::Mat& strip) const {
+  void draw(Photo& photo, const cv::Mat& strip) const {
     const cv::Mat area = strip.colRange(left_, left_ + tile_size);
     photo.draw(to_photo_, area);
     if (tile_.mirrored) cv::flip(area, area, 1);
@@ -134,7 +134,7 @@ class YunetDetector : public SearchingDetector {
     return boxes;
   }
 
-  std::optional<Detection> confirm(Pyramid& photo, const Box& box) const override {
+  std::optional<Detection> confirm(Photo& photo, const Box& box) const override {
     Guess best = settle(photo, box, 0);
     if (best.score < sure_score) {
       for (const double roll : {-45, 45, -90, 90, 180}) {
@@ -149,7 +149,7 @@ class YunetDetector : public SearchingDetector {
   }
 
   // Looks again while the face turns out to be far from where, or how, it was expected.
-  Guess settle(Pyramid& photo, Box box, double roll) const {
+  Guess settle(Photo& photo, Box box, double roll) const {
     constexpr int most_looks = 4;
     Guess guess;
     for (int look = 0; look < most_looks; ++look) {
@@ -168,7 +168,7 @@ class YunetDetector : public SearchingDetector {
   }
 
   // The score is zero unless every tile shows a face.
-  Guess inspect(Pyramid& photo, const Box& box, double roll) const {
+  Guess inspect(Photo& photo, const Box& box, double roll) const {
     const cv::Mat strip(tile_size, tile_size * tiles.size(), CV_8UC3);
     std::vector<TileView> views;
     for (size_t i = 0; i < tiles.size(); ++i) {

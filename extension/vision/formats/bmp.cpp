@@ -39,7 +39,7 @@ void check_header(ByteView file) {
 
 }  // namespace
 
-StoredImage read_bmp(ByteView file, Channels /*wanted*/) {
+StoredImage read_bmp(ByteView file, const Hints& /*hints*/) {
   check_header(file);
   int width = 0;
   int height = 0;

@@ -16,15 +16,21 @@ inline constexpr int upright = 1;
 struct StoredImage {
   Pixels pixels;              // grey, BGR or BGRA
   int orientation = upright;  // as EXIF and TIFF number them, 1 to 8
+  int step = 1;               // as in Preview
 };
 
-// `wanted` is a hint, which a reader follows where that saves work.
-StoredImage read_bmp(ByteView file, Channels wanted);
-StoredImage read_jpeg(ByteView file, Channels wanted);
-StoredImage read_png(ByteView file, Channels wanted);
-StoredImage read_pnm(ByteView file, Channels wanted);
-StoredImage read_tiff(ByteView file, Channels wanted);
-StoredImage read_webp(ByteView file, Channels wanted);
+// What decode_preview() was asked for. A reader follows them where that saves work.
+struct Hints {
+  Channels channels;
+  int enough_side;
+};
+
+StoredImage read_bmp(ByteView file, const Hints& hints);
+StoredImage read_jpeg(ByteView file, const Hints& hints);
+StoredImage read_png(ByteView file, const Hints& hints);
+StoredImage read_pnm(ByteView file, const Hints& hints);
+StoredImage read_tiff(ByteView file, const Hints& hints);
+StoredImage read_webp(ByteView file, const Hints& hints);
 
 // Throws once the content passes max_unpacked_bytes.
 Bytes unpack_bzip2(ByteView file);

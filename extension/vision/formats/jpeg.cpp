@@ -1,4 +1,5 @@
 // JPEG through libjpeg's full interface, which alone tells a harmless warning from lost pixels.
+#include <algorithm>
 #include <array>
 #include <csetjmp>
 #include <cstdio>
@@ -52,7 +53,7 @@ class JpegReader {
   ~JpegReader() { jpeg_destroy_decompress(&info_); }
 
   // libjpeg reports a failure by jumping back here, so nothing below may need a destructor.
-  void read(ByteView file, Channels wanted, StoredImage& image) {
+  void read(ByteView file, const Hints& hints, StoredImage& image) {
     if (setjmp(on_failure_) != 0) throw failure();
     jpeg_create_decompress(&info_);
     info_.progress = &progress_;
@@ -62,8 +63,9 @@ class JpegReader {
     check_size(info_.image_width, info_.image_height);
     image.orientation = orientation();
     if (info_.out_color_space == JCS_RGB) {
-      info_.out_color_space = wanted == Channels::grey ? JCS_GRAYSCALE : JCS_EXT_BGR;
+      info_.out_color_space = hints.channels == Channels::grey ? JCS_GRAYSCALE : JCS_EXT_BGR;
     }
+    info_.scale_denom = image.step = largest_step(hints.enough_side);
     jpeg_start_decompress(&info_);
     read_rows(image.pixels);
     jpeg_finish_decompress(&info_);
@@ -81,6 +83,16 @@ class JpegReader {
       if (text_of(block).starts_with(exif_signature)) return exif_orientation(block);
     }
     return upright;
+  }
+
+  // A step that left a partial pixel at one edge would shift the image when it is flipped.
+  int largest_step(JDIMENSION enough_side) const {
+    for (const int step : {8, 4, 2}) {
+      const bool divides = info_.image_width % step == 0 && info_.image_height % step == 0;
+      if (divides && std::max(info_.image_width, info_.image_height) / step >= enough_side)
+        return step;
+    }
+    return 1;
   }
 
   // Memory is touched row by row, so a file that only claims to be large costs none.
@@ -113,9 +125,9 @@ class JpegReader {
 
 }  // namespace
 
-StoredImage read_jpeg(ByteView file, Channels wanted) {
+StoredImage read_jpeg(ByteView file, const Hints& hints) {
   StoredImage image;
-  JpegReader().read(file, wanted, image);
+  JpegReader().read(file, hints, image);
   if (image.pixels.channels == 4) image.pixels = inks_to_colour(image.pixels);
   if (image.pixels.channels != 1 && image.pixels.channels != 3) {
     throw unreadable("JPEG", "it is neither grey, colour nor CMYK");

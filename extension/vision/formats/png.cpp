@@ -27,7 +27,7 @@ int orientation_of_whole_file(ByteView file) {
 
 }  // namespace
 
-StoredImage read_png(ByteView file, Channels /*wanted*/) {
+StoredImage read_png(ByteView file, const Hints& /*hints*/) {
   const int orientation = orientation_of_whole_file(file);
   png_image png{.version = PNG_IMAGE_VERSION};
   const std::unique_ptr<png_image, decltype(&png_image_free)> cleanup(&png, png_image_free);

@@ -37,7 +37,7 @@ void fill(Pixels& pixels, uint32_t white, NextSample next_sample) {
 
 }  // namespace
 
-StoredImage read_pnm(ByteView file, Channels /*wanted*/) {
+StoredImage read_pnm(ByteView file, const Hints& /*hints*/) {
   const char type = text_of(file)[1];
   const bool is_text = type == '2' || type == '3';
   const int channels = type == '3' || type == '6' ? 3 : 1;

@@ -67,7 +67,7 @@ std::unique_ptr<TIFF, decltype(&TIFFClose)> open_tiff(Source& source) {
 
 }  // namespace
 
-StoredImage read_tiff(ByteView file, Channels /*wanted*/) {
+StoredImage read_tiff(ByteView file, const Hints& /*hints*/) {
   Source source{file};
   const auto tiff = open_tiff(source);
   if (!tiff) throw source.failure();

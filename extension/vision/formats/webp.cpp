@@ -9,7 +9,7 @@
 
 namespace face::vision {
 
-StoredImage read_webp(ByteView file, Channels /*wanted*/) {
+StoredImage read_webp(ByteView file, const Hints& /*hints*/) {
   const WebPData data{file.data(), file.size()};
   const std::unique_ptr<WebPDemuxer, decltype(&WebPDemuxDelete)> chunks(WebPDemux(&data),
                                                                         WebPDemuxDelete);
