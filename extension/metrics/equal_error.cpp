@@ -10,15 +10,12 @@
 namespace face::metrics {
 namespace {
 
-Tally all_scores(const ScoreSet& scores) { return {scores.genuine.size(), scores.impostor.size()}; }
-
-Tally scores_up_to(const ScoreSet& scores, double score) {
-  return {count_up_to(scores.genuine.scores, score), count_up_to(scores.impostor.scores, score)};
+Tally scores_up_to(Scores scores, double score) {
+  return {count_up_to(scores.genuine, score), count_up_to(scores.impostor, score)};
 }
 
-Crossing crossing_at(const ScoreSet& scores, double score) {
-  return {.before = {count_below(scores.genuine.scores, score),
-                     count_below(scores.impostor.scores, score)},
+Crossing crossing_at(Scores scores, double score) {
+  return {.before = {count_below(scores.genuine, score), count_below(scores.impostor, score)},
           .after = scores_up_to(scores, score),
           .all = all_scores(scores)};
 }
@@ -45,25 +42,24 @@ double Crossing::interpolated() const {
          ((short_by + over_by) * all.genuine);
 }
 
-double crossing_score(const ScoreSet& scores) {
+double crossing_score(Scores scores) {
   const auto falls_short = [&](double score) {
     return imbalance(scores_up_to(scores, score), all_scores(scores)) < 0;
   };
   double lowest = std::numeric_limits<double>::infinity();
-  for (const Trials* trials : {&scores.genuine, &scores.impostor}) {
-    const auto first =
-        std::partition_point(trials->scores.begin(), trials->scores.end(), falls_short);
-    if (first != trials->scores.end()) lowest = std::min(lowest, *first);
+  for (const std::span<const double> kind : {scores.genuine, scores.impostor}) {
+    const auto first = std::partition_point(kind.begin(), kind.end(), falls_short);
+    if (first != kind.end()) lowest = std::min(lowest, *first);
   }
   return lowest;
 }
 
-std::optional<double> eer(const ScoreSet& scores) {
+std::optional<double> eer(Scores scores) {
   if (!scores.has_both_kinds()) return std::nullopt;
   return crossing_at(scores, crossing_score(scores)).interpolated();
 }
 
-std::optional<double> eer_threshold(const ScoreSet& scores) {
+std::optional<double> eer_threshold(Scores scores) {
   if (!scores.has_both_kinds()) return std::nullopt;
   const double score = crossing_score(scores);
   const auto [before, after, all] = crossing_at(scores, score);
@@ -73,12 +69,12 @@ std::optional<double> eer_threshold(const ScoreSet& scores) {
   return below ? between(*below, score) : score;
 }
 
-std::optional<double> eer_nearest(const ScoreSet& scores) {
+std::optional<double> eer_nearest(Scores scores) {
   const std::optional<double> threshold = eer_threshold(scores);
   return threshold ? hter(scores, *threshold) : std::nullopt;
 }
 
-std::optional<double> eer_fvc(const ScoreSet& scores) {
+std::optional<double> eer_fvc(Scores scores) {
   if (!scores.has_both_kinds()) return std::nullopt;
   const auto [before, after, all] = crossing_at(scores, crossing_score(scores));
   if (imbalance(after, all) == 0) return mean_error(after, all);

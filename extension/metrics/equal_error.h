@@ -24,6 +24,8 @@ struct Tally {
 // Holds the product of two counts, so that rates are compared exactly.
 using Product = __int128;
 
+inline Tally all_scores(Scores scores) { return {scores.genuine.size(), scores.impostor.size()}; }
+
 // The sign of FNMR - FMR when `rejected` of `all` trials are rejected. It rises with the threshold.
 inline Product imbalance(Tally rejected, Tally all) {
   return Product{rejected.genuine} * all.impostor -
@@ -42,14 +44,14 @@ struct Crossing {
 };
 
 // The score whose rejection makes FNMR reach FMR. The set must have both kinds of score.
-double crossing_score(const ScoreSet& scores);
+double crossing_score(Scores scores);
 
 // The mean of FMR and FNMR where they are closest (bob.measure), and a threshold that gives it:
 // half way between two neighbouring scores.
-std::optional<double> eer_nearest(const ScoreSet& scores);
-std::optional<double> eer_threshold(const ScoreSet& scores);
+std::optional<double> eer_nearest(Scores scores);
+std::optional<double> eer_threshold(Scores scores);
 
 // The lesser mean of FMR and FNMR at the two points around the crossing (FVC2000, pyeer).
-std::optional<double> eer_fvc(const ScoreSet& scores);
+std::optional<double> eer_fvc(Scores scores);
 
 }  // namespace face::metrics

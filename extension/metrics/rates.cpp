@@ -18,7 +18,7 @@ std::optional<double> share(uint64_t part, uint64_t whole) {
 }
 
 // The most false matches whose rate, as fmr() rounds it, is within the target.
-size_t false_matches_allowed(const ScoreSet& scores, double target) {
+size_t false_matches_allowed(Scores scores, double target) {
   if (!(target >= 0 && target <= 1)) {
     throw Error("the target rate is {}; expected a fraction from 0 to 1", target);
   }
@@ -37,56 +37,55 @@ size_t count_up_to(std::span<const double> scores, double threshold) {
   return std::upper_bound(scores.begin(), scores.end(), threshold) - scores.begin();
 }
 
-std::optional<double> score_above(const ScoreSet& scores, double value) {
+std::optional<double> score_above(Scores scores, double value) {
   std::optional<double> nearest;
-  for (const Trials* trials : {&scores.genuine, &scores.impostor}) {
-    const size_t next = count_up_to(trials->scores, value);
-    if (next < trials->size()) nearest = std::min(nearest.value_or(infinity), trials->scores[next]);
+  for (const std::span<const double> kind : {scores.genuine, scores.impostor}) {
+    const size_t next = count_up_to(kind, value);
+    if (next < kind.size()) nearest = std::min(nearest.value_or(infinity), kind[next]);
   }
   return nearest;
 }
 
-std::optional<double> score_below(const ScoreSet& scores, double value) {
+std::optional<double> score_below(Scores scores, double value) {
   std::optional<double> nearest;
-  for (const Trials* trials : {&scores.genuine, &scores.impostor}) {
-    const size_t below = count_below(trials->scores, value);
-    if (below > 0) nearest = std::max(nearest.value_or(-infinity), trials->scores[below - 1]);
+  for (const std::span<const double> kind : {scores.genuine, scores.impostor}) {
+    const size_t below = count_below(kind, value);
+    if (below > 0) nearest = std::max(nearest.value_or(-infinity), kind[below - 1]);
   }
   return nearest;
 }
 
-std::optional<double> fmr(const ScoreSet& scores, double threshold) {
+std::optional<double> fmr(Scores scores, double threshold) {
   const size_t impostors = scores.impostor.size();
-  return share(impostors - count_below(scores.impostor.scores, threshold), impostors);
+  return share(impostors - count_below(scores.impostor, threshold), impostors);
 }
 
-std::optional<double> fnmr(const ScoreSet& scores, double threshold) {
-  return share(count_below(scores.genuine.scores, threshold), scores.genuine.size());
+std::optional<double> fnmr(Scores scores, double threshold) {
+  return share(count_below(scores.genuine, threshold), scores.genuine.size());
 }
 
-std::optional<double> hter(const ScoreSet& scores, double threshold) {
+std::optional<double> hter(Scores scores, double threshold) {
   if (!scores.has_both_kinds()) return std::nullopt;
   return (*fmr(scores, threshold) + *fnmr(scores, threshold)) / 2;
 }
 
-std::optional<double> fta(const ScoreSet& scores) {
-  const uint64_t failures = scores.genuine.failures + scores.impostor.failures;
-  return share(failures, failures + scores.genuine.size() + scores.impostor.size());
+std::optional<double> fta(Scores scores) {
+  return share(scores.failures, scores.failures + scores.genuine.size() + scores.impostor.size());
 }
 
-std::optional<double> threshold_at_fmr(const ScoreSet& scores, double target) {
-  const std::vector<double>& impostor = scores.impostor.scores;
+std::optional<double> threshold_at_fmr(Scores scores, double target) {
+  const std::span<const double> impostor = scores.impostor;
   const size_t allowed = false_matches_allowed(scores, target);
   if (allowed == 0) return std::nullopt;
   if (allowed == impostor.size()) {
-    return std::min(impostor[0], scores.genuine.size() > 0 ? scores.genuine.scores[0] : infinity);
+    return std::min(impostor[0], scores.genuine.empty() ? infinity : scores.genuine[0]);
   }
   const double rejected = impostor[impostor.size() - allowed - 1];
   if (rejected == infinity) return std::nullopt;  // no threshold rejects it
   return score_above(scores, rejected).value_or(std::nextafter(rejected, infinity));
 }
 
-std::optional<double> fnmr_at_fmr(const ScoreSet& scores, double target) {
+std::optional<double> fnmr_at_fmr(Scores scores, double target) {
   if (false_matches_allowed(scores, target) == 0 || !scores.has_both_kinds()) return std::nullopt;
   const std::optional<double> threshold = threshold_at_fmr(scores, target);
   return threshold ? fnmr(scores, *threshold) : 1.0;  // only rejecting everything meets the target

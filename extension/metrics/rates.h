@@ -16,21 +16,21 @@ size_t count_below(std::span<const double> scores, double threshold);
 size_t count_up_to(std::span<const double> scores, double threshold);
 
 // The set's nearest score, of either kind, strictly above or below a value.
-std::optional<double> score_above(const ScoreSet& scores, double value);
-std::optional<double> score_below(const ScoreSet& scores, double value);
+std::optional<double> score_above(Scores scores, double value);
+std::optional<double> score_below(Scores scores, double value);
 
-std::optional<double> fmr(const ScoreSet& scores, double threshold);
-std::optional<double> fnmr(const ScoreSet& scores, double threshold);
-std::optional<double> hter(const ScoreSet& scores, double threshold);
+std::optional<double> fmr(Scores scores, double threshold);
+std::optional<double> fnmr(Scores scores, double threshold);
+std::optional<double> hter(Scores scores, double threshold);
 
 // The share of all trials that have no score.
-std::optional<double> fta(const ScoreSet& scores);
+std::optional<double> fta(Scores scores);
 
 // The lowest of the set's scores at which FMR <= target, or just above them all if none is.
 // Nothing for a target under one in the number of impostor scores, which cannot resolve it.
-std::optional<double> threshold_at_fmr(const ScoreSet& scores, double target);
+std::optional<double> threshold_at_fmr(Scores scores, double target);
 
 // The least FNMR of any threshold with FMR <= target, on the same condition.
-std::optional<double> fnmr_at_fmr(const ScoreSet& scores, double target);
+std::optional<double> fnmr_at_fmr(Scores scores, double target);
 
 }  // namespace face::metrics

@@ -10,9 +10,6 @@
 namespace face::metrics {
 namespace {
 
-// Minus zero would make equal sets differ in their bytes.
-double without_minus_zero(double score) { return score + 0.0; }
-
 SubjectPair renumbered(SubjectPair pair, const std::vector<uint32_t>& numbers) {
   return {numbers[pair.gallery], numbers[pair.probe]};
 }

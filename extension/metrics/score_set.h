@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -11,6 +12,15 @@
 #include "support/bytes.h"
 
 namespace face::metrics {
+
+// All that most metrics need of a score set: a view of its scores, each kind ascending.
+struct Scores {
+  std::span<const double> genuine;
+  std::span<const double> impostor;
+  uint64_t failures = 0;  // trials without a score
+
+  bool has_both_kinds() const { return !genuine.empty() && !impostor.empty(); }
+};
 
 // Who was compared in a trial: indexes into ScoreSet::subjects.
 struct SubjectPair {
@@ -39,8 +49,24 @@ struct ScoreSet {
   static ScoreSet parse(ByteView blob);
   Bytes serialise() const;
 
-  bool has_both_kinds() const { return genuine.size() > 0 && impostor.size() > 0; }
+  operator Scores() const {
+    return {genuine.scores, impostor.scores, genuine.failures + impostor.failures};
+  }
   bool operator==(const ScoreSet&) const = default;
+};
+
+// The scores of a blob, without their subjects, read in place if they can be. The blob must outlive
+// this object.
+class ScoresInBlob {
+ public:
+  explicit ScoresInBlob(ByteView blob);
+  ScoresInBlob(const ScoresInBlob&) = delete;
+
+  operator Scores() const { return scores_; }
+
+ private:
+  ScoreSet copied_;
+  Scores scores_;
 };
 
 class ScoreSetBuilder {
@@ -63,6 +89,6 @@ class ScoreSetBuilder {
 };
 
 // Nothing without both a genuine and an impostor score.
-std::optional<double> eer(const ScoreSet& scores);
+std::optional<double> eer(Scores scores);
 
 }  // namespace face::metrics

@@ -26,15 +26,26 @@ bool are_floats(const std::vector<double>& scores) {
                      [](double score) { return static_cast<float>(score) == score; });
 }
 
-template <typename Value, typename Narrow>
-void write_narrowed(ByteWriter& writer, const std::vector<Value>& values, Narrow narrow) {
-  writer.value<uint64_t>(values.size());
-  for (const Value& value : values) writer.value(narrow(value));
+void write_scores(ByteWriter& writer, const Trials& trials) {
+  const bool narrow = are_floats(trials.scores);
+  writer.value(trials.failures);
+  writer.value<uint64_t>(narrow ? sizeof(float) : sizeof(double));
+  if (!narrow) return writer.array(trials.scores);
+  writer.array(std::vector<float>(trials.scores.begin(), trials.scores.end()));
 }
 
+void write_pairs(ByteWriter& writer, const std::vector<SubjectPair>& pairs, bool narrow) {
+  if (!narrow) return writer.array(pairs);
+  std::vector<ShortPair> narrowed(pairs.size());
+  std::transform(pairs.begin(), pairs.end(), narrowed.begin(), [](SubjectPair pair) {
+    return ShortPair{static_cast<uint16_t>(pair.gallery), static_cast<uint16_t>(pair.probe)};
+  });
+  writer.array(narrowed);
+}
+
+// An array of `Stored`, which may be unaligned, as the values that `widen` makes of it.
 template <typename Stored, typename Widen>
-auto read_widened(ByteReader& reader, Widen widen) {
-  const ByteView bytes = reader.view(sizeof(Stored));
+auto widened(ByteView bytes, Widen widen) {
   std::vector<decltype(widen(Stored{}))> values(bytes.size() / sizeof(Stored));
   for (size_t i = 0; i < values.size(); ++i) {
     Stored stored;
@@ -44,53 +55,44 @@ auto read_widened(ByteReader& reader, Widen widen) {
   return values;
 }
 
-void write_trials(ByteWriter& writer, const Trials& trials, bool short_pairs) {
-  writer.value(trials.failures);
-  if (are_floats(trials.scores)) {
-    writer.value<uint8_t>(sizeof(float));
-    write_narrowed(writer, trials.scores, [](double score) { return static_cast<float>(score); });
-  } else {
-    writer.value<uint8_t>(sizeof(double));
-    writer.array(trials.scores);
-  }
-  if (short_pairs) {
-    write_narrowed(writer, trials.pairs, [](SubjectPair pair) {
-      return ShortPair{static_cast<uint16_t>(pair.gallery), static_cast<uint16_t>(pair.probe)};
-    });
-  } else {
-    writer.array(trials.pairs);
-  }
-}
-
-std::vector<double> read_scores(ByteReader& reader) {
-  const auto width = reader.value<uint8_t>();
-  reader.require(width == sizeof(float) || width == sizeof(double), "unknown width of scores");
-  std::vector<double> scores =
-      width == sizeof(double) ? reader.array<double>()
-                              : read_widened<float>(reader, [](double score) { return score; });
+bool is_ascending(std::span<const double> scores) {
   double previous = -std::numeric_limits<double>::infinity();
   bool ascending = true;
   for (const double score : scores) {
     ascending &= previous <= score;  // false for a NaN too
     previous = score;
   }
-  reader.require(ascending, "scores are not in ascending order");
+  return ascending;
+}
+
+enum class Reading { copy, in_place };
+
+// Returns the scores, which are in `trials` unless they could be left in place.
+std::span<const double> read_scores(ByteReader& reader, Trials& trials, Reading reading) {
+  trials.failures = reader.value<uint64_t>();
+  reader.require(trials.failures <= max_failures, "too many failures to acquire");
+  const auto width = reader.value<uint64_t>();
+  reader.require(width == sizeof(float) || width == sizeof(double), "unknown width of scores");
+  const ByteView bytes = reader.view(width);
+
+  std::span<const double> scores;
+  const bool aligned = reinterpret_cast<uintptr_t>(bytes.data()) % alignof(double) == 0;
+  if (reading == Reading::in_place && width == sizeof(double) && aligned) {
+    scores = {reinterpret_cast<const double*>(bytes.data()), bytes.size() / width};
+  } else {
+    const auto as_double = [](double score) { return score; };
+    trials.scores = width == sizeof(double) ? widened<double>(bytes, as_double)
+                                            : widened<float>(bytes, as_double);
+    scores = trials.scores;
+  }
+  reader.require(is_ascending(scores), "scores are not in ascending order");
   return scores;
 }
 
-std::vector<SubjectPair> read_pairs(ByteReader& reader, bool short_pairs) {
-  if (!short_pairs) return reader.array<SubjectPair>();
-  return read_widened<ShortPair>(reader, [](ShortPair pair) {
-    return SubjectPair{pair.gallery, pair.probe};
-  });
-}
-
-Trials read_trials(ByteReader& reader, const ScoreSet& scores) {
-  Trials trials;
-  trials.failures = reader.value<uint64_t>();
-  reader.require(trials.failures <= max_failures, "too many failures to acquire");
-  trials.scores = read_scores(reader);
-  trials.pairs = read_pairs(reader, has_short_pairs(scores));
+void read_pairs(ByteReader& reader, Trials& trials, const ScoreSet& scores) {
+  const auto widen = [](ShortPair pair) { return SubjectPair{pair.gallery, pair.probe}; };
+  trials.pairs = has_short_pairs(scores) ? widened<ShortPair>(reader.view(sizeof(ShortPair)), widen)
+                                         : reader.array<SubjectPair>();
   const size_t subjects = scores.subjects.size();
   reader.require(trials.pairs.size() == (subjects > 0 ? trials.size() : 0),
                  "scores and their subjects differ in number");
@@ -99,7 +101,6 @@ Trials read_trials(ByteReader& reader, const ScoreSet& scores) {
   };
   reader.require(std::all_of(trials.pairs.begin(), trials.pairs.end(), is_listed),
                  "a trial's subject is not listed");
-  return trials;
 }
 
 size_t largest_size(const ScoreSet& scores) {
@@ -116,25 +117,36 @@ size_t largest_size(const ScoreSet& scores) {
 Bytes ScoreSet::serialise() const {
   ByteWriter writer(format);
   writer.reserve(largest_size(*this));
+  write_scores(writer, genuine);
+  write_scores(writer, impostor);
   writer.value<uint64_t>(subjects.size());
   for (const std::string& name : subjects) writer.text(name);
-  write_trials(writer, genuine, has_short_pairs(*this));
-  write_trials(writer, impostor, has_short_pairs(*this));
+  write_pairs(writer, genuine.pairs, has_short_pairs(*this));
+  write_pairs(writer, impostor.pairs, has_short_pairs(*this));
   return std::move(writer).seal();
 }
 
 ScoreSet ScoreSet::parse(ByteView blob) {
   ByteReader reader(blob, format);
   ScoreSet scores;
+  read_scores(reader, scores.genuine, Reading::copy);
+  read_scores(reader, scores.impostor, Reading::copy);
   scores.subjects.resize(reader.count(sizeof(uint64_t)));
   for (std::string& name : scores.subjects) name = reader.text();
   reader.require(std::adjacent_find(scores.subjects.begin(), scores.subjects.end(),
                                     std::greater_equal<>()) == scores.subjects.end(),
                  "subjects are not in ascending order");
-  scores.genuine = read_trials(reader, scores);
-  scores.impostor = read_trials(reader, scores);
+  read_pairs(reader, scores.genuine, scores);
+  read_pairs(reader, scores.impostor, scores);
   reader.require_end();
   return scores;
+}
+
+ScoresInBlob::ScoresInBlob(ByteView blob) {
+  ByteReader reader(blob, format);
+  scores_.genuine = read_scores(reader, copied_.genuine, Reading::in_place);
+  scores_.impostor = read_scores(reader, copied_.impostor, Reading::in_place);
+  scores_.failures = copied_.genuine.failures + copied_.impostor.failures;
 }
 
 }  // namespace face::metrics

@@ -8,15 +8,13 @@
 
 namespace face::metrics {
 
+// Minus zero equals zero, but would differ from it as a key and in a blob.
+inline double without_minus_zero(double score) { return score + 0.0; }
+
 // An integer that orders as the score does, for anything but NaN and minus zero.
 inline uint64_t sort_key(double score) {
   const auto bits = std::bit_cast<int64_t>(score);
   return bits ^ ((bits >> 63) | INT64_MIN);
-}
-
-inline double score_of_key(uint64_t key) {
-  const auto bits = static_cast<int64_t>(key);
-  return std::bit_cast<double>(bits ^ ((~bits >> 63) | INT64_MIN));
 }
 
 // By score, then by gallery and probe subject.
