@@ -15,16 +15,22 @@ constexpr Index spare_directions = 24;
 constexpr int iterations = 2;
 constexpr Index always_exact = 400;
 
+// The same span in nearly orthonormal columns, at a fraction of the cost of an SVD.
+Matrix well_conditioned(const Matrix& columns, Job* job) {
+  const Matrix overlaps = gram(columns, job);
+  const Cholesky cholesky(add_to_diagonal(overlaps, 1e-13 * overlaps.trace()));
+  return cholesky.solve_lower(columns.transpose()).transpose();
+}
+
 // An orthonormal basis of about the `count` directions in which the samples vary most.
 Matrix dominant_subspace(const Matrix& centred, Index count, uint64_t seed, Job* job) {
   Random random(seed);
   Matrix mixture(centred.cols(), count);
   for (double& weight : mixture.reshaped()) weight = random.uniform(-1, 1);
-  for (int done = 0;; ++done) {
-    Matrix basis = thin_svd(product(centred, mixture, job), count, job).left;
-    if (done == iterations) return basis;
-    mixture = thin_svd(inner_products(centred, basis, job), count, job).left;
+  for (int done = 0; done < iterations; ++done) {
+    mixture = well_conditioned(inner_products(centred, product(centred, mixture, job), job), job);
   }
+  return thin_svd(product(centred, mixture, job), count, job).left;
 }
 
 Svd leading_svd(const Matrix& centred, Index max_rank, uint64_t seed, Job* job) {
@@ -52,7 +58,8 @@ Pca fit_pca(Matrix samples, Index max_rank, uint64_t seed, Job* job) {
 
   // Equal samples differ from their mean by its rounding, which is not a component.
   const bool alike = pca.total_variance <= 1e-20 * pca.mean.squaredNorm();
-  Svd svd = leading_svd(samples, alike ? 0 : max_rank, seed, job);
+  Svd svd = alike ? Svd{Matrix(samples.rows(), 0), Vector(), Matrix(samples.cols(), 0)}
+                  : leading_svd(samples, max_rank, seed, job);
   pca.basis = std::move(svd.left);
   pca.variances = svd.values.cwiseAbs2() / count;
   pca.coordinates = svd.values.asDiagonal() * svd.right.transpose();

@@ -95,7 +95,7 @@ Recipe gda() {
   return discriminant_recipe(
       {.name = "gda",
        .settings = {number_setting("width", 2, 0.01, 100, {0.25, 0.5, 1, 2, 4, 8, 16}),
-                    integer_setting("centres", 800, 2, 2000)},
+                    integer_setting("centres", 1024, 2, 2048)},
        .fit = fit,
        .pools_views = true});
 }
