@@ -72,25 +72,28 @@ END;
 -- Stores an image (the first row) and its landmarks (the others) in one statement, which is the
 -- only atomic write open to an SQL function.
 CREATE VIEW main.face_intake (
-  image_id, landmark, x, y, source, name, subject, pose, yaw, pitch, pose_source, estimated_yaw,
+  name, landmark, x, y, source, subject, pose, yaw, pitch, pose_source, estimated_yaw,
   estimated_pitch, width, height, attributes, fingerprint, photo, vector
 ) AS SELECT NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL,
-            NULL, NULL, NULL, NULL, NULL WHERE 0;
+            NULL, NULL, NULL, NULL WHERE 0;
 
 CREATE TRIGGER main.face_intake_image INSTEAD OF INSERT ON face_intake
 WHEN NEW.landmark IS NULL BEGIN
   INSERT INTO face_poses SELECT NEW.pose, NEW.yaw, NEW.pitch WHERE NEW.yaw IS NOT NULL
   ON CONFLICT (name) DO UPDATE SET yaw = NEW.yaw, pitch = NEW.pitch WHERE yaw IS NULL;
   INSERT INTO face_images VALUES (
-    NEW.image_id, NEW.name, NEW.subject, NEW.pose, NEW.width, NEW.height, NEW.attributes,
+    NULL, NEW.name, NEW.subject, NEW.pose, NEW.width, NEW.height, NEW.attributes,
     NEW.pose_source, NEW.estimated_yaw, NEW.estimated_pitch, NEW.fingerprint);
-  INSERT INTO face_photos SELECT NEW.image_id, NEW.photo WHERE NEW.photo IS NOT NULL;
-  INSERT INTO face_vectors SELECT NEW.image_id, NEW.vector WHERE NEW.vector IS NOT NULL;
+  INSERT INTO face_photos SELECT id, NEW.photo FROM face_images
+  WHERE name = NEW.name AND NEW.photo IS NOT NULL;
+  INSERT INTO face_vectors SELECT id, NEW.vector FROM face_images
+  WHERE name = NEW.name AND NEW.vector IS NOT NULL;
 END;
 
 CREATE TRIGGER main.face_intake_landmark INSTEAD OF INSERT ON face_intake
 WHEN NEW.landmark IS NOT NULL BEGIN
-  INSERT INTO face_landmarks VALUES (NEW.image_id, NEW.landmark, NEW.x, NEW.y, NEW.source);
+  INSERT INTO face_landmarks
+  SELECT id, NEW.landmark, NEW.x, NEW.y, NEW.source FROM face_images WHERE name = NEW.name;
 END;
 
 -- Subjects

@@ -18,6 +18,7 @@ void add_image_functions(const Registry& registry);
 [[gnu::weak]] void add_detection_functions(const Registry& registry);
 void add_model_functions(const Registry& registry);
 void add_scoring_functions(const Registry& registry);
+void add_evaluation_functions(const Registry& registry);
 void add_gallery_functions(const Registry& registry);
 [[gnu::weak]] void add_metric_functions(const Registry& registry);
 

@@ -69,6 +69,14 @@ class Registry {
   // Outlives every function added here, so they may capture it by reference.
   store::Session& session() const { return *session_; }
 
+  // A scalar function from one that takes the session and returns its value.
+  template <typename Value>
+  Scalar returning(Value (*function)(store::Session&, const Arguments&)) const {
+    return [function, &session = *session_](const Arguments& arguments, Result result) {
+      result.set(function(session, arguments));
+    };
+  }
+
   void add_scalar(const Signature& signature, const Scalar& body) const;
   void add_aggregate(const Signature& signature,
                      const std::function<std::unique_ptr<Aggregate>()>& start_group) const;

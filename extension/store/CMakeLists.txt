@@ -8,7 +8,7 @@ foreach(path IN LISTS schema_files)
 endforeach()
 file(CONFIGURE OUTPUT schema.inc CONTENT "R\"sql(@schema@)sql\"\n" @ONLY)
 
-face_layer(store face_kernels face_methods face_vision $<TARGET_NAME_IF_EXISTS:face_metrics>)
+face_layer(store face_kernels face_methods face_vision face_metrics)
 # SQLite's headers only: every call goes through the host's API table.
 target_include_directories(face_store SYSTEM PUBLIC ${SQLite3_INCLUDE_DIRS})
 target_include_directories(face_store PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

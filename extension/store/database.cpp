@@ -159,6 +159,12 @@ std::optional<Statement> Database::prepare_next(std::string_view& script) {
   return std::nullopt;
 }
 
+bool Database::in_transaction() const { return sqlite3_get_autocommit(handle_) == 0; }
+
+bool Database::is_writing(const char* schema) const {
+  return sqlite3_txn_state(handle_, schema) == SQLITE_TXN_WRITE;
+}
+
 void Database::run_script(std::string_view script) {
   while (std::optional<Statement> statement = prepare_next(script)) statement->run();
 }
@@ -170,7 +176,7 @@ void Database::check(int code) const {
 }
 
 Transaction::Transaction(Database& database)
-    : database_(database), outermost_(sqlite3_get_autocommit(database.handle()) != 0) {
+    : database_(database), outermost_(!database.in_transaction()) {
   database_.run(outermost_ ? "BEGIN IMMEDIATE" : "SAVEPOINT face");
 }
 

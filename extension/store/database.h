@@ -142,6 +142,11 @@ class Database {
     return column;
   }
 
+  // Whether the host has a transaction open, and whether that has begun to write to `schema`
+  // (any, if null).
+  bool in_transaction() const;
+  bool is_writing(const char* schema) const;
+
   void run_script(std::string_view script);
 
   // Throws Interrupted or DatabaseError unless `code` is SQLITE_OK.

@@ -15,9 +15,10 @@ namespace face::store {
 
 struct NewImage {
   std::string subject;
-  std::string name;  // empty: made from the subject and the content
-  ByteView photo;    // the file, which is stored as it is; empty for a vector
-  std::vector<float> vector;
+  std::string name;                // empty: made from the subject and the content
+  ByteView photo;                  // the file, which is stored as it is; empty for a vector
+  std::vector<float> vector;       // an embedding computed elsewhere, alone or beside a photo
+  bool any_vector_length = false;  // otherwise it must be that of the vectors already stored
   // A name alone, angles alone (they get a name), both, or neither (they are estimated).
   vision::Pose pose;
   vision::Landmarks landmarks;

@@ -26,6 +26,16 @@ void require_schema(Database& database) {
   }
 }
 
+void prepare_to_write(Database& database) {
+  if (!database.in_transaction() || database.is_writing("main")) return;
+  try {
+    database.run("DELETE FROM main.face_state WHERE 0");
+  } catch (const DatabaseError&) {
+    require_schema(database);
+    throw;
+  }
+}
+
 void create_schema(Database& database) {
   if (has_schema(database)) return;
   const KeepLastRowid keep(database);

@@ -13,6 +13,10 @@ bool has_schema(Database& database);
 // Throws Error unless has_schema().
 void require_schema(Database& database);
 
+// Inside the host's transaction, takes the write lock before anything is read: SQLite waits for a
+// lock only if it holds none.
+void prepare_to_write(Database& database);
+
 // Does nothing, and so works read-only, if the tables are there.
 void create_schema(Database& database);
 

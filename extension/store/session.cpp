@@ -1,6 +1,10 @@
 #include "store/session.h"
 
+#include "store/cache.h"
+
 namespace face::store {
+
+Session::Session(sqlite3* handle) : database(handle), cache(std::make_shared<Cache>()) {}
 
 Job Session::job() {
   // sqlite3_is_interrupted() needs 3.41; on any version an interrupt makes a statement fail.

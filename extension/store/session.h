@@ -16,10 +16,10 @@ struct Settings {
   bool store_templates = true;  // whether a search saves the templates that it had to compute
 };
 
-class Cache;
+struct Cache;
 
 struct Session {
-  explicit Session(sqlite3* handle) : database(handle) {}
+  explicit Session(sqlite3* handle);
 
   // A job on this connection's threads, which stops when the host interrupts the connection.
   Job job();

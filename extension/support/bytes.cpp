@@ -11,6 +11,10 @@ std::string fingerprint(ByteView bytes) {
   return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
 }
 
+uint64_t hash64(ByteView bytes, uint64_t seed) {
+  return XXH3_64bits_withSeed(bytes.data(), bytes.size(), seed);
+}
+
 ByteWriter::ByteWriter(const BlobFormat& format) : bytes_(format.tag.begin(), format.tag.end()) {
   value(format.version);
 }
@@ -21,7 +25,7 @@ void ByteWriter::append(const void* data, size_t size) {
 }
 
 Bytes ByteWriter::seal() && {
-  value<uint64_t>(XXH3_64bits(bytes_.data(), bytes_.size()));
+  value<uint64_t>(hash64(bytes_));
   return std::move(bytes_);
 }
 
@@ -38,7 +42,7 @@ ByteReader::ByteReader(ByteView blob, const BlobFormat& format) : rest_(blob), n
   uint64_t checksum = 0;
   require(rest_.size() >= sizeof checksum, "it is cut short");
   std::memcpy(&checksum, blob.last(sizeof checksum).data(), sizeof checksum);
-  require(checksum == XXH3_64bits(blob.data(), blob.size() - sizeof checksum),
+  require(checksum == hash64(blob.first(blob.size() - sizeof checksum)),
           "its checksum does not match");
   rest_ = rest_.first(rest_.size() - sizeof checksum);
 }

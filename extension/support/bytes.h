@@ -25,12 +25,27 @@ inline ByteView bytes_of(std::string_view text) {
   return {reinterpret_cast<const uint8_t*>(text.data()), text.size()};
 }
 
+inline ByteView bytes_of(const std::vector<float>& values) {
+  return {reinterpret_cast<const uint8_t*>(values.data()), values.size() * sizeof(float)};
+}
+
+// Whole elements only. Copies, since stored bytes may be unaligned.
+template <typename T>
+std::vector<T> values_in(ByteView bytes) {
+  std::vector<T> values(bytes.size() / sizeof(T));
+  if (!values.empty()) std::memcpy(values.data(), bytes.data(), values.size() * sizeof(T));
+  return values;
+}
+
 inline std::string_view text_of(ByteView bytes) {
   return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
 }
 
 // 32 hex digits that identify content (XXH3-128). Not proof against forgery.
 std::string fingerprint(ByteView bytes);
+
+// The same on every machine, unlike std::hash, and so fit to be stored.
+uint64_t hash64(ByteView bytes, uint64_t seed = 0);
 
 struct BlobFormat {
   std::string_view tag;   // four characters
@@ -85,10 +100,7 @@ class ByteReader {
 
   template <Plain T>
   std::vector<T> array() {
-    const ByteView stored = view(sizeof(T));
-    std::vector<T> values(stored.size() / sizeof(T));
-    if (!values.empty()) std::memcpy(values.data(), stored.data(), stored.size());
-    return values;
+    return values_in<T>(view(sizeof(T)));
   }
 
   // An array's bytes in place; they may be unaligned.

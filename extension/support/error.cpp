@@ -13,4 +13,10 @@ std::string quote(std::string_view text) {
                      text.size() > longest ? "..." : "");
 }
 
+std::string quote(const std::vector<std::string>& texts) {
+  std::string list;
+  for (const std::string& text : texts) list += (list.empty() ? "" : ", ") + quote(text);
+  return list.empty() ? "none" : list;
+}
+
 }  // namespace face

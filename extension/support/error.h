@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include <fmt/core.h>
 
@@ -27,5 +28,8 @@ class Interrupted : public std::runtime_error {
 
 // A user's text for a message: in single quotes, cut short, and without control characters.
 std::string quote(std::string_view text);
+
+// Each quoted, separated by commas; or "none".
+std::string quote(const std::vector<std::string>& texts);
 
 }  // namespace face
