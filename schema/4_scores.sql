@@ -10,7 +10,9 @@ CREATE TABLE main.face_scores (
   gallery_subject TEXT,
   probe_subject TEXT,
   score REAL CHECK (typeof(score) = 'real' OR score IS NULL),  -- NULL: a failure to acquire
-  genuine INTEGER CHECK (genuine = 0 OR genuine = 1)
+  genuine INTEGER CHECK (genuine = 0 OR genuine = 1),
+  gallery_label TEXT,  -- an imported file's own names for the two samples
+  probe_label TEXT
 );
 CREATE INDEX main.face_scores_by_group ON face_scores (run, fold, split, pose);
 

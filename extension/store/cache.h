@@ -25,7 +25,7 @@ namespace face::store {
 
 struct Encoded;
 struct GalleryBlocks;
-struct Model;
+class Model;
 
 struct Cache {
   // Eighths of Settings::cache_megabytes.

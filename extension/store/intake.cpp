@@ -8,6 +8,7 @@
 #include "store/poses.h"
 #include "store/schema.h"
 #include "vision/analyse.h"
+#include "vision/decode.h"
 
 namespace face::store {
 namespace {
@@ -191,12 +192,10 @@ void store(Database& database, Arrival& arrival, bool used_cascade) {
   arrival.result = {Outcome::stored, id_of(database, arrival.name).value(), has_face, used_cascade};
 }
 
-// Finds no face, so that an image can be stored without one.
-class BlindDetector : public vision::Detector {
- public:
-  std::string_view name() const override { return "none"; }
-  std::vector<vision::Detection> detect(const vision::Pixels&) const override { return {}; }
-};
+vision::Analysis size_only(ByteView photo) {
+  const vision::Pixels pixels = vision::decode(photo, vision::Channels::grey);
+  return {.width = pixels.width, .height = pixels.height};
+}
 
 bool needs_detector(const NewImage& image) {
   const auto has = [&](std::string_view name) { return image.landmarks.contains(name); };
@@ -209,7 +208,7 @@ std::vector<Added> add(Session& session, std::span<const NewImage> images, bool 
   prepare_to_write(database);
 
   std::vector<Arrival> arrivals(images.size());
-  std::shared_ptr<const vision::Detector> detector = std::make_shared<BlindDetector>();
+  std::shared_ptr<const vision::Detector> detector = vision::cascade_detector();
   {
     // Ended before any write, so that the host's busy handler can wait for the lock.
     const Snapshot snapshot(session);
@@ -225,7 +224,8 @@ std::vector<Added> add(Session& session, std::span<const NewImage> images, bool 
   session.job().for_each(arrivals.size(), [&](size_t i) {
     if (images[i].photo.empty()) return;
     attempt(arrivals[i], [&] {
-      arrivals[i].analysis = vision::analyse(images[i].photo, arrivals[i].given, *detector);
+      arrivals[i].analysis = detect ? vision::analyse(images[i].photo, arrivals[i].given, *detector)
+                                    : size_only(images[i].photo);
     });
   });
 

@@ -38,13 +38,12 @@ std::optional<std::string> default_name(Database& database, std::string_view met
               quote(candidates));
 }
 
-std::shared_ptr<Model> make_model(Session& session, std::string name, ByteView blob) {
+std::shared_ptr<Model> make_model(Session& session, const std::string& name, ByteView blob) {
   try {
     std::string method = methods::describe_model(blob).method;
     if (method == methods::detector_method) throw Error("it finds faces and cannot compare them");
     auto verifier = methods::load_verifier(blob, permissions_of(session));
-    return std::make_shared<Model>(Model{std::move(name), std::move(method), std::move(verifier),
-                                         session.cache->next_model_serial++});
+    return std::make_shared<Model>(session, name, std::move(method), std::move(verifier));
   } catch (const Error& error) {
     throw Error("model {}: {}", quote(name), error.what());
   }
@@ -66,9 +65,9 @@ std::shared_ptr<const Model> plain_cosine(Session& session, size_t dimensions) {
   const std::string name = fmt::format("(cosine of {} numbers)", dimensions);
   Cache& cache = *session.cache;
   if (const auto* cached = cache.models.find(name)) return *cached;
-  const Model model{name, "embedding", methods::cosine_verifier(dimensions),
-                    cache.next_model_serial++};
-  return cache.models.put(name, std::make_shared<const Model>(model), 0);
+  return cache.models.put(
+      name,
+      std::make_shared<Model>(session, name, "embedding", methods::cosine_verifier(dimensions)), 0);
 }
 
 std::shared_ptr<const Model> default_model(Session& session, std::string_view method) {
@@ -87,6 +86,20 @@ std::shared_ptr<const Model> default_model(Session& session, std::string_view me
 
 }  // namespace
 
+Model::Model(Session& session, std::string name, std::string method,
+             std::shared_ptr<const methods::Verifier> verifier)
+    : name(std::move(name)),
+      method(std::move(method)),
+      verifier(std::move(verifier)),
+      serial(session.cache->next_model_serial++),
+      views_(static_cast<int>(this->verifier->views().size())) {
+  for (int gallery = 0; gallery < views_; ++gallery) {
+    for (int probe = 0; probe < views_; ++probe) {
+      matchers_.push_back(this->verifier->matcher(gallery, probe));
+    }
+  }
+}
+
 const std::shared_ptr<const Model>& choose_model(Session& session, std::string_view method,
                                                  std::optional<std::string_view> name) {
   Cache::Choice& last = session.cache->last_choice;
@@ -99,8 +112,8 @@ const std::shared_ptr<const Model>& choose_model(Session& session, std::string_v
   return last.model;
 }
 
-std::shared_ptr<const Model> load_model(Session& session, std::string name, ByteView blob) {
-  return make_model(session, std::move(name), blob);
+std::shared_ptr<const Model> load_model(Session& session, const std::string& name, ByteView blob) {
+  return make_model(session, name, blob);
 }
 
 Bytes read_model(Database& database, std::string_view name) {

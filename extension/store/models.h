@@ -14,12 +14,25 @@
 
 namespace face::store {
 
-struct Model {
+class Model {
+ public:
+  Model(Session& session, std::string name, std::string method,
+        std::shared_ptr<const methods::Verifier> verifier);
+
+  // The verifier's answer, from a table, since a join asks on every row.
+  const methods::Matcher* matcher(int gallery_view, int probe_view) const {
+    return matchers_[gallery_view * views_ + probe_view];
+  }
+
   std::string name;
   std::string method;
   std::shared_ptr<const methods::Verifier> verifier;
-  uint64_t serial = 0;  // never reused on a connection, unlike a name
+  uint64_t serial;  // never reused on a connection, unlike a name
   bool is_stored = false;
+
+ private:
+  int views_;
+  std::vector<const methods::Matcher*> matchers_;
 };
 
 // The named model or, without a name, the only one that fits or the only default among those.
@@ -29,7 +42,7 @@ const std::shared_ptr<const Model>& choose_model(Session& session, std::string_v
                                                  std::optional<std::string_view> name);
 
 // For a blob that is not a row of face_models.
-std::shared_ptr<const Model> load_model(Session& session, std::string name, ByteView blob);
+std::shared_ptr<const Model> load_model(Session& session, const std::string& name, ByteView blob);
 
 // Throws Error, listing the models, for an unknown name.
 Bytes read_model(Database& database, std::string_view name);

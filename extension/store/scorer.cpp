@@ -141,8 +141,8 @@ Encodings Scorer::describe(std::span<const Operand> operands) {
 }
 
 const methods::Matcher* Scorer::matcher(Side side, int own_view, int other_view) const {
-  return side == Side::gallery ? verifier().matcher(own_view, other_view)
-                               : verifier().matcher(other_view, own_view);
+  return side == Side::gallery ? model_.matcher(own_view, other_view)
+                               : model_.matcher(other_view, own_view);
 }
 
 bool Scorer::read_stored_template(Encoded& encoded, int probe_view) {
@@ -150,7 +150,7 @@ bool Scorer::read_stored_template(Encoded& encoded, int probe_view) {
       "SELECT template FROM main.face_templates"
       " WHERE image_id = ?1 AND model = ?2 AND probe_view = ?3 AND view = ?4",
       encoded.id(), model_.name, probe_view, encoded.view);
-  const size_t length = verifier().matcher(*encoded.view, probe_view)->length();
+  const size_t length = model_.matcher(*encoded.view, probe_view)->length();
   if (!row.step() || row.blob(0).size() != length * sizeof(float)) return false;
   encoded.template_for(Side::gallery, probe_view) = values_in<float>(row.blob(0));
   return true;
@@ -227,7 +227,7 @@ std::optional<double> Scorer::score(const std::shared_ptr<Encoded>& gallery,
     if (!fault.empty()) throw Error("{}", fault);
     return std::nullopt;
   }
-  const methods::Matcher* pair = verifier().matcher(*gallery->view, *probe->view);
+  const methods::Matcher* pair = model_.matcher(*gallery->view, *probe->view);
   if (pair == nullptr) {
     if (gallery->pose.empty() || probe->pose.empty()) return std::nullopt;
     throw Error("model {} was not trained to compare pose {} with pose {}", quote(model_.name),
