@@ -10,6 +10,7 @@
 namespace face::methods {
 
 Recipe patch_whole();
+Recipe dense();
 
 namespace {
 
@@ -26,6 +27,7 @@ const std::vector<std::shared_ptr<const Method>>& all_methods() {
       make_method(llda()),
       make_method(gda()),
       make_method(lut3d()),
+      make_method(dense()),
   };
   return methods;
 }

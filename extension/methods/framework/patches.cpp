@@ -5,9 +5,16 @@
 #include "methods/framework/recipe.h"
 
 namespace face::methods {
-namespace {
 
-std::vector<int> starts(int length, int size, int stride) {
+Patch patch_at(const Rectangle& area, int crop_width) {
+  Patch patch;
+  for (int y = area.top; y < area.top + area.height; ++y) {
+    for (int x = area.left; x < area.left + area.width; ++x) patch.push_back(y * crop_width + x);
+  }
+  return patch;
+}
+
+std::vector<int> patch_starts(int length, int size, int stride) {
   const double room = length - size;
   const int gaps = static_cast<int>(std::lround(room / stride));
   if (gaps == 0) return {(length - size) / 2};
@@ -16,16 +23,11 @@ std::vector<int> starts(int length, int size, int stride) {
   return positions;
 }
 
-}  // namespace
-
 std::vector<Patch> patch_grid(int width, int height, int size, int stride) {
   std::vector<Patch> patches;
-  for (const int top : starts(height, size, stride)) {
-    for (const int left : starts(width, size, stride)) {
-      Patch& patch = patches.emplace_back();
-      for (int y = top; y < top + size; ++y) {
-        for (int x = left; x < left + size; ++x) patch.push_back(y * width + x);
-      }
+  for (const int top : patch_starts(height, size, stride)) {
+    for (const int left : patch_starts(width, size, stride)) {
+      patches.push_back(patch_at({left, top, size, size}, width));
     }
   }
   return patches;

@@ -9,14 +9,12 @@
 namespace face::methods {
 namespace {
 
-constexpr int highest_rank = 4096;
-
 std::vector<Setting> common_settings(const Recipe& recipe) {
   std::vector<Setting> settings = {
       flag_setting("contrast", false, Tuned::yes),
       flag_setting("mirror", false),
-      integer_setting("points", 3, 2, 5),
-      integer_setting("rank", 128, 1, highest_rank),
+      points_setting(3),
+      rank_setting(128),
       integer_setting("seed", 0, 0, std::numeric_limits<int>::max()),
       flag_setting("tune", true),
       flag_setting("calibrate", true),

@@ -71,6 +71,21 @@ Setting integers_setting(std::string_view name, const std::vector<int>& fixed, i
   return {name, Json(fixed).dump(), {}, check};
 }
 
+Setting rank_setting(int fixed, const std::vector<int>& candidates) {
+  constexpr int highest = 4096;
+  return integer_setting("rank", fixed, 1, highest, candidates);
+}
+
+Setting points_setting(int fixed, const std::vector<int>& candidates) {
+  const auto check = [](const Options& options) {
+    const Json* points = options.find("points");
+    if (points != nullptr && *points != 2 && *points != 3 && *points != 5) {
+      options.reject("points", "2, 3 or 5");
+    }
+  };
+  return {"points", Json(fixed).dump(), as_json(candidates), check};
+}
+
 Setting rule_setting() { return choice_setting("rule", rule_names()); }
 
 double Settings::number(std::string_view name) const { return value(name).get<double>(); }

@@ -34,6 +34,9 @@ Setting choice_setting(std::string_view name, const std::vector<std::string_view
 // An array of distinct whole numbers, or a single one.
 Setting integers_setting(std::string_view name, const std::vector<int>& fixed, int lowest,
                          int highest);
+// Two that every method has, for one that wants other values.
+Setting rank_setting(int fixed, const std::vector<int>& candidates = {});
+Setting points_setting(int fixed, const std::vector<int>& candidates = {});
 // `rule`: product, sum, min or max.
 Setting rule_setting();
 

@@ -1,21 +1,15 @@
-#include "methods/patch_likelihood.h"
+#include "methods/statistics/patch_likelihood.h"
 
 #include <algorithm>
 #include <map>
 
 #include "methods/algebra/decompose.h"
 #include "methods/algebra/pca.h"
+#include "methods/statistics/pair_moments.h"
 #include "support/error.h"
 
 namespace face::methods {
 namespace {
-
-// No noise at all means this little, which gives the limit without a singular matrix.
-constexpr double least_percent = 1e-6;
-
-double noise_variance(double percent, const Description& description) {
-  return std::max(percent, least_percent) / 100 * description.total_variance;
-}
 
 // Ridge regression from the whole, over all genuine pairs. An image in several pairs is one
 // weighted case, whose target is the mean of its partners.
@@ -29,7 +23,8 @@ class Regression {
     roots_ = roots_.cwiseSqrt();
     inputs_ = (whole.values.colwise() - mean_) * roots_.asDiagonal();
     gains_ =
-        Cholesky(add_to_diagonal(scatter(inputs_), noise_variance(percent, whole))).solve(inputs_);
+        Cholesky(add_to_diagonal(scatter(inputs_), noise_variance(percent, whole.total_variance)))
+            .solve(inputs_);
 
     std::map<int, std::vector<int>> cases;
     for (int image = 0; image < view.size(); ++image) {
@@ -95,13 +90,24 @@ Cholesky noisy_covariance(const Matrix& deviations, double noise) {
   return Cholesky(add_to_diagonal(scatter(deviations) / deviations.cols(), noise));
 }
 
-}  // namespace
-
-Description principal_components(const Encoder& source, Matrix samples, Index rank,
-                                 const Training& training) {
+// `source` gives `samples` for the view's training images.
+Description describe(const Training& training, const Encoder& source, Matrix samples, Index rank) {
+  training.job.check();
   Pca pca = fit_pca(std::move(samples), rank, training.settings.integer("seed"), &training.job);
   return {source.minus(pca.mean).project(pca.basis), std::move(pca.coordinates),
           std::move(pca.variances), pca.total_variance};
+}
+
+}  // namespace
+
+Description principal_components(const Training& training, int view, const Patch& patch,
+                                 Index rank) {
+  return describe(training, training.input().select(patch), training.views[view].images(patch),
+                  rank);
+}
+
+Description principal_components(const Training& training, int view, Index rank) {
+  return describe(training, training.input(), training.views[view].images(), rank);
 }
 
 Term patches_given_whole(const std::vector<Description>& patches, const Description& whole,
@@ -129,8 +135,9 @@ Term patches_given_whole(const std::vector<Description>& patches, const Descript
     const Index size = patch.values.rows();
     if (size == 0) continue;
     const Regression::Fit fit = regression.fit(patch.values);
-    const Cholesky genuine = noisy_covariance(fit.errors, noise_variance(noise.patch, patch));
-    const Cholesky total = noisy_covariance(patch.values, noise_variance(noise.patch, patch));
+    const double variance = noise_variance(noise.patch, patch.total_variance);
+    const Cholesky genuine = noisy_covariance(fit.errors, variance);
+    const Cholesky total = noisy_covariance(patch.values, variance);
     const Matrix precision = genuine.inverse();
     predictors.middleRows(row, size) << fit.weights,
         fit.mean - product(fit.weights, regression.input_mean());
@@ -147,6 +154,22 @@ Term patches_given_whole(const std::vector<Description>& patches, const Descript
   return {.gallery = {all.project(weighted.leftCols(rank)), Encoder::sum(patch_offsets)},
           .probe = {whole.encoder, slope.dot(whole.encoder)},
           .constant = constant + curvature(rank, rank)};
+}
+
+Setting direction_setting() {
+  return choice_setting("direction", {"symmetric", "forward", "backward"});
+}
+
+bool is_symmetric(const Settings& settings) { return settings.choice("direction") == "symmetric"; }
+
+Expert in_directions(const Settings& settings, ViewPair pair,
+                     const std::function<Expert(ViewPair)>& forward) {
+  Expert terms = settings.choice("direction") == "backward" ? Expert() : forward(pair);
+  if (settings.choice("direction") == "forward") return terms;
+  const bool same_again = is_symmetric(settings) && pair.gallery == pair.probe;
+  const Expert backward = same_again ? terms : forward({pair.probe, pair.gallery});
+  std::ranges::transform(backward, std::back_inserter(terms), reversed);
+  return terms;
 }
 
 }  // namespace face::methods

@@ -2,7 +2,8 @@
 // with the whole of the other, so that the two need not be aligned.
 #include "methods/framework/patches.h"
 #include "methods/framework/recipe.h"
-#include "methods/patch_likelihood.h"
+#include "methods/statistics/pair_moments.h"
+#include "methods/statistics/patch_likelihood.h"
 
 namespace face::methods {
 namespace {
@@ -26,10 +27,7 @@ Description normalise_energy(const Description& plain, double beta) {
 
 const Description& whole_of(const Training& training, int view) {
   const Description& plain = training.shared(
-      [&] {
-        return principal_components(training.input(), training.views[view].images(),
-                                    training.settings.integer("rank"), training);
-      },
+      [&] { return principal_components(training, view, training.settings.integer("rank")); },
       view);
   if (!training.settings.flag("energy")) return plain;
   const double beta = training.settings.number("beta");
@@ -41,10 +39,7 @@ const std::vector<Description>& patches_of_size(const Training& training, int vi
     std::vector<Description> patches;
     for (const Patch& patch :
          patch_grid(lucey_chen_crop.width, lucey_chen_crop.height, size, size)) {
-      training.job.check();
-      patches.push_back(principal_components(training.input().select(patch),
-                                             training.views[view].images(patch), patch_rank,
-                                             training));
+      patches.push_back(principal_components(training, view, patch, patch_rank));
     }
     return patches;
   };
@@ -67,21 +62,13 @@ Term forward(const Training& training, ViewPair pair, const std::vector<int>& si
     const std::vector<Description>& some = patches_of_size(training, pair.gallery, size);
     patches.insert(patches.end(), some.begin(), some.end());
   }
-  const Noise noise{training.settings.number("beta"), training.settings.number("alpha")};
   return patches_given_whole(patches, whole_of(training, pair.probe), training.views[pair.probe],
-                             training.genuine(pair), noise, training.job);
+                             training.genuine(pair), Noise::of(training.settings), training.job);
 }
 
-// Eq. 19.
 Expert expert(const Training& training, ViewPair pair, const std::vector<int>& sizes) {
-  const std::string direction = training.settings.choice("direction");
-  Expert terms;
-  if (direction != "backward") terms.push_back(forward(training, pair, sizes));
-  if (direction == "forward") return terms;
-  const bool same_again = direction == "symmetric" && pair.gallery == pair.probe;
-  terms.push_back(
-      reversed(same_again ? terms.front() : forward(training, {pair.probe, pair.gallery}, sizes)));
-  return terms;
+  return in_directions(training.settings, pair,
+                       [&](ViewPair views) { return Expert{forward(training, views, sizes)}; });
 }
 
 PairModel fit(const Training& training, ViewPair pair) {
@@ -96,18 +83,12 @@ PairModel fit(const Training& training, ViewPair pair) {
 }  // namespace
 
 Recipe patch_whole() {
-  return {
-      .name = "patch_whole",
-      .settings = {flag_setting("energy", false, Tuned::yes),
-                   number_setting("beta", 0.3, 0, 1e4, {0.03, 0.1, 0.3, 1, 3, 10}),
-                   number_setting("alpha", 0.3, 0, 1e4, {0.03, 0.1, 0.3, 1, 3, 10}),
-                   patch_sizes_setting({16, 20}),
-                   choice_setting("direction", {"symmetric", "forward", "backward"}),
-                   rule_setting()},
-      .fit = fit,
-      .symmetric =
-          [](const Settings& settings) { return settings.choice("direction") == "symmetric"; },
-  };
+  return {.name = "patch_whole",
+          .settings = {flag_setting("energy", false, Tuned::yes), noise_setting("beta", 0.3),
+                       noise_setting("alpha", 0.3), patch_sizes_setting({16, 20}),
+                       direction_setting(), rule_setting()},
+          .fit = fit,
+          .symmetric = is_symmetric};
 }
 
 }  // namespace face::methods

@@ -9,9 +9,11 @@
 // patches is linear in z apart from an offset on each side: one Term, as long as z.
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "methods/framework/pair_model.h"
+#include "methods/framework/patches.h"
 #include "methods/framework/training.h"
 
 namespace face::methods {
@@ -24,18 +26,31 @@ struct Description {
   double total_variance = 0;  // which noise is measured against
 };
 
-// The principal components of `samples`, which `source` gives for the view's training images.
-Description principal_components(const Encoder& source, Matrix samples, Index rank,
-                                 const Training& training);
+// The principal components of one patch of a view's images, or of the whole of them.
+Description principal_components(const Training& training, int view, const Patch& patch,
+                                 Index rank);
+Description principal_components(const Training& training, int view, Index rank);
 
 // Both are percentages of a total variance, so that they carry over between data sets.
 struct Noise {
   double whole = 0;  // beta: the ridge penalty
   double patch = 0;  // alpha: added to both of a patch's covariances
+
+  static Noise of(const Settings& settings) {
+    return {settings.number("beta"), settings.number("alpha")};
+  }
 };
 
 // With the patches on the gallery side; `pairs` too has their images first.
 Term patches_given_whole(const std::vector<Description>& patches, const Description& whole,
                          const View& whole_view, const GenuinePairs& pairs, Noise noise, Job& job);
+
+// `direction`: which image is cut into patches. Forward it is the gallery's.
+Setting direction_setting();
+bool is_symmetric(const Settings& settings);
+
+// The terms of forward() in the directions that `settings` ask for (Eq. 19).
+Expert in_directions(const Settings& settings, ViewPair pair,
+                     const std::function<Expert(ViewPair)>& forward);
 
 }  // namespace face::methods
