@@ -45,8 +45,19 @@ std::vector<Band> describe_bands(const Training& training, int view) {
   return bands;
 }
 
+std::vector<Band> with_unit_energy(std::vector<Band> bands, double beta) {
+  for (Band& band : bands) {
+    band.whole = normalise_energy(band.whole, beta);
+    for (Description& patch : band.patches) patch = normalise_energy(patch, beta);
+  }
+  return bands;
+}
+
 const std::vector<Band>& bands_of(const Training& training, int view) {
-  return training.shared([&] { return describe_bands(training, view); }, view);
+  const auto& plain = training.shared([&] { return describe_bands(training, view); }, view);
+  if (!training.settings.flag("energy")) return plain;
+  const double beta = training.settings.number("beta");
+  return training.shared([&] { return with_unit_energy(plain, beta); }, view, beta);
 }
 
 Expert forward(const Training& training, ViewPair pair) {
@@ -74,8 +85,9 @@ Recipe dense() {
   // already ignore contrast, so there is nothing to tune in it.
   return {.name = "dense",
           .crop = crop,
-          .settings = {noise_setting("beta", 0.3), noise_setting("alpha", 1), direction_setting(),
-                       rank_setting(70), points_setting(5), flag_setting("mirror", true),
+          .settings = {flag_setting("energy", true, Tuned::yes), noise_setting("beta", 0.3),
+                       noise_setting("alpha", 1), direction_setting(), rank_setting(70),
+                       points_setting(5), flag_setting("mirror", true),
                        flag_setting("contrast", false)},
           .fit = fit,
           .symmetric = is_symmetric,

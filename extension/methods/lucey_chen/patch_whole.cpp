@@ -11,20 +11,6 @@ namespace {
 // Components kept of each patch. The rest drown in the noise that its covariances are given.
 constexpr Index patch_rank = 40;
 
-// Eq. 14, then unit length (Section 6.2.2).
-Description normalise_energy(const Description& plain, double beta) {
-  if (plain.values.rows() == 0) return plain;
-  const Vector shrinkage =
-      plain.variances.array() / (plain.variances.array() + beta / 100 * plain.total_variance);
-  Matrix values = shrinkage.asDiagonal() * plain.values;
-  for (auto column : values.colwise()) column.normalize();
-  const Vector mean = values.rowwise().mean();
-  values.colwise() -= mean;
-  const Vector variances = values.cwiseAbs2().rowwise().mean();
-  return {plain.encoder.times(shrinkage).unit_length().minus(mean), values, variances,
-          variances.sum()};
-}
-
 const Description& whole_of(const Training& training, int view) {
   const Description& plain = training.shared(
       [&] { return principal_components(training, view, training.settings.integer("rank")); },

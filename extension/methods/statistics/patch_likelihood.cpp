@@ -110,6 +110,19 @@ Description principal_components(const Training& training, int view, Index rank)
   return describe(training, training.input(), training.views[view].images(), rank);
 }
 
+Description normalise_energy(const Description& plain, double beta) {
+  if (plain.values.rows() == 0) return plain;
+  const Vector shrinkage =
+      plain.variances.array() / (plain.variances.array() + beta / 100 * plain.total_variance);
+  Matrix values = shrinkage.asDiagonal() * plain.values;
+  for (auto column : values.colwise()) column.normalize();
+  const Vector mean = values.rowwise().mean();
+  values.colwise() -= mean;
+  const Vector variances = values.cwiseAbs2().rowwise().mean();
+  return {plain.encoder.times(shrinkage).unit_length().minus(mean), values, variances,
+          variances.sum()};
+}
+
 Term patches_given_whole(const std::vector<Description>& patches, const Description& whole,
                          const View& whole_view, const GenuinePairs& pairs, Noise noise, Job& job) {
   std::vector<Encoder> encoders;

@@ -31,6 +31,9 @@ Description principal_components(const Training& training, int view, const Patch
                                  Index rank);
 Description principal_components(const Training& training, int view, Index rank);
 
+// Eq. 14, then unit length (Section 6.2.2).
+Description normalise_energy(const Description& plain, double beta);
+
 // Both are percentages of a total variance, so that they carry over between data sets.
 struct Noise {
   double whole = 0;  // beta: the ridge penalty
