@@ -40,9 +40,7 @@ endfunction()
 
 enable_testing()
 add_subdirectory(extension)
-if(EXISTS ${PROJECT_SOURCE_DIR}/loader/CMakeLists.txt)
-  add_subdirectory(loader)
-endif()
+add_subdirectory(loader)
 add_subdirectory(cli)
 
 if(FACE_TESTS)
