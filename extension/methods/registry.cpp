@@ -1,7 +1,9 @@
 // The list of methods. Each is defined in the file of its name.
 #include <fmt/format.h>
 
+#include "methods/embedding/embedding.h"
 #include "methods/framework/recipe.h"
+#include "methods/fusion/fusion.h"
 #include "methods/kim_kittler/recipes.h"
 #include "methods/lucey_chen/recipes.h"
 #include "methods/method.h"
@@ -28,6 +30,8 @@ const std::vector<std::shared_ptr<const Method>>& all_methods() {
       make_method(gda()),
       make_method(lut3d()),
       make_method(dense()),
+      fusion_method(),
+      embedding_method(),
   };
   return methods;
 }

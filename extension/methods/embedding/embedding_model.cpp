@@ -26,6 +26,7 @@ class VectorMatcher final : public Matcher {
     return {numbers.data(), numbers.data() + numbers.size()};
   }
 
+  bool is_plain_cosine() const { return !scorer_; }
   bool is_inner_product() const override { return true; }
 
   double score(const float* gallery, const float* probe) const override {
@@ -129,6 +130,11 @@ EmbeddingModel EmbeddingModel::read(ByteReader& reader, const Permissions& permi
     reader.require(learnt.pairs.emplace(pair, read_scorer()).second, "a pair of views is repeated");
   }
   return model;
+}
+
+bool is_plain_cosine(const Matcher& matcher) {
+  const auto* vectors = dynamic_cast<const VectorMatcher*>(&matcher);
+  return vectors != nullptr && vectors->is_plain_cosine();
 }
 
 std::shared_ptr<const Verifier> make_verifier(EmbeddingModel model) {

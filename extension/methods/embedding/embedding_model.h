@@ -35,6 +35,9 @@ struct EmbeddingModel {
   static EmbeddingModel read(ByteReader& reader, const Permissions& permissions);
 };
 
+// Only such a matcher's templates do not end in offsets.
+bool is_plain_cosine(const Matcher& matcher);
+
 // Its last view has neither name nor angles, and takes every pose that the others do not.
 std::shared_ptr<const Verifier> make_verifier(EmbeddingModel model);
 

@@ -1,9 +1,11 @@
 #include "methods/embedding/vector_source.h"
 
 #include <cmath>
+#include <map>
+#include <mutex>
 
+#include "methods/framework/population.h"
 #include "support/error.h"
-#include "vision/registration.h"
 
 namespace face::methods {
 namespace {
@@ -19,6 +21,15 @@ double length_of(const std::vector<float>& vector) {
 
 }  // namespace
 
+// A face has a template for each side and each other view, and the network is nearly all their
+// cost.
+struct VectorSource::Recent {
+  static constexpr size_t most_numbers = size_t{1} << 21;
+
+  std::mutex mutex;
+  std::map<std::string, std::vector<float>> vectors;  // by the crop's fingerprint
+};
+
 VectorSource::VectorSource(size_t dimensions) : dimensions_(dimensions) {
   if (dimensions == 0 || dimensions > most_dimensions) {
     throw Error("a vector has {} numbers; expected 1 to {}", dimensions, most_dimensions);
@@ -29,15 +40,28 @@ VectorSource::VectorSource(ByteView onnx, vision::InputConvention convention)
     : onnx_(onnx.begin(), onnx.end()),
       convention_(convention),
       recogniser_(std::in_place, onnx, convention),
+      recent_(std::make_shared<Recent>()),
       dimensions_(recogniser_->dimensions()) {}
 
 bool VectorSource::can_read(const vision::Face& face) const {
-  if (!runs_network()) return !face.vector.empty();
-  return face.chip && !vision::shape_of(face.landmarks).empty();
+  return runs_network() ? is_registrable(face) : !face.vector.empty();
+}
+
+std::vector<float> VectorSource::run_network(const vision::Face& face) const {
+  const std::string key = fingerprint(vision::Recogniser::align(face).data);
+  std::unique_lock lock(recent_->mutex);
+  if (const auto found = recent_->vectors.find(key); found != recent_->vectors.end()) {
+    return found->second;
+  }
+  lock.unlock();
+  const std::vector<float> vector = recogniser_->embed(face);
+  lock.lock();
+  if (recent_->vectors.size() * dimensions_ >= Recent::most_numbers) recent_->vectors.clear();
+  return recent_->vectors[key] = vector;
 }
 
 std::vector<float> VectorSource::unit_vector(const vision::Face& face) const {
-  std::vector<float> vector = recogniser_ ? recogniser_->embed(face) : face.vector;
+  std::vector<float> vector = runs_network() ? run_network(face) : face.vector;
   if (vector.size() != dimensions_) {
     throw Error("a vector has {} numbers; expected {}", vector.size(), dimensions_);
   }

@@ -2,6 +2,7 @@
 // holds.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -30,9 +31,14 @@ class VectorSource {
   static VectorSource read(ByteReader& reader, const Permissions& permissions);
 
  private:
+  struct Recent;
+
+  std::vector<float> run_network(const vision::Face& face) const;
+
   Bytes onnx_;
   vision::InputConvention convention_ = vision::InputConvention::sface;
   std::optional<vision::Recogniser> recogniser_;
+  std::shared_ptr<Recent> recent_;
   size_t dimensions_;
 };
 

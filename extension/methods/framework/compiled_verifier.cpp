@@ -6,10 +6,6 @@
 namespace face::methods {
 namespace {
 
-bool is_registrable(const vision::Face& face) {
-  return face.chip && !vision::shape_of(face.landmarks).empty();
-}
-
 // Makes crops and features as training did.
 struct Cropper {
   const Recipe& recipe;

@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "methods/framework/held_out.h"
 #include "methods/framework/scorer.h"
 #include "support/error.h"
 #include "support/random.h"
@@ -20,7 +21,7 @@ constexpr size_t most_held_out_per_fold = 100;
 constexpr size_t enough_held_out = 200;
 constexpr size_t enough_subject_pairs = 600;
 constexpr int most_images_per_subject = 4;
-constexpr double most_impostors_per_fold = 4000;
+constexpr size_t most_impostors_per_fold = 4000;
 
 std::vector<std::set<int>> views_by_subject(const Population& population) {
   std::vector<std::set<int>> views(population.subjects.size());
@@ -74,25 +75,6 @@ Templates make_templates(const Scorer& scorer, const View& view, Side side) {
   return templates;
 }
 
-std::vector<Trial> compare(const Scorer& scorer, const Templates& galleries,
-                           const Templates& probes) {
-  const double share = most_impostors_per_fold /
-                       static_cast<double>(galleries.labels.size() * probes.labels.size() + 1);
-  Random random(0);
-  std::vector<Trial> trials;
-  for (Index i = 0; i < galleries.columns.cols(); ++i) {
-    for (Index j = 0; j < probes.columns.cols(); ++j) {
-      const Label& gallery = galleries.labels[i];
-      const Label& probe = probes.labels[j];
-      if (gallery.photo == probe.photo) continue;
-      if (gallery.subject != probe.subject && random.uniform() > share) continue;
-      trials.push_back({scorer.score(galleries.columns.col(i).data(), probes.columns.col(j).data()),
-                        gallery.subject, probe.subject});
-    }
-  }
-  return trials;
-}
-
 size_t paired_subjects(const View& gallery, const View& probe) {
   std::set<int> subjects;
   for (const int image : genuine_pairs(gallery, probe).gallery) {
@@ -102,6 +84,20 @@ size_t paired_subjects(const View& gallery, const View& probe) {
 }
 
 }  // namespace
+
+std::vector<Trial> compare_views(const Scorer& scorer, const View& gallery, const View& probe,
+                                 size_t most_impostors, Job& job) {
+  job.check();
+  const Templates galleries = make_templates(scorer, gallery, Side::gallery);
+  job.check();
+  const Templates probes = make_templates(scorer, probe, Side::probe);
+  std::vector<Trial> trials;
+  for (const auto [i, j] : choose_comparisons(galleries.labels, probes.labels, most_impostors)) {
+    trials.push_back({scorer.score(galleries.columns.col(i).data(), probes.columns.col(j).data()),
+                      galleries.labels[i].subject, probes.labels[j].subject});
+  }
+  return trials;
+}
 
 std::vector<Round> make_rounds(const Population& population, int seed) {
   const std::vector<std::set<int>> views = views_by_subject(population);
@@ -144,11 +140,8 @@ std::vector<std::vector<Trial>> CrossValidation::trials(std::span<const size_t> 
     }
     try {
       const Scorer scorer(split.training.fit(pair, settings, *split.memo, job));
-      const auto side = [&](Side which) {
-        job.check();
-        return make_templates(scorer, split.held_out.images(pair, which), which);
-      };
-      return compare(scorer, side(Side::gallery), side(Side::probe));
+      return compare_views(scorer, split.held_out.images(pair, Side::gallery),
+                           split.held_out.images(pair, Side::probe), most_impostors_per_fold, job);
     } catch (const Error&) {
       return {};  // If all the images are at fault, training on them will say why.
     }

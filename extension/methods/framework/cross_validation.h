@@ -6,6 +6,7 @@
 
 #include "methods/framework/calibration.h"
 #include "methods/framework/corpus.h"
+#include "methods/framework/scorer.h"
 
 namespace face::methods {
 
@@ -18,6 +19,10 @@ using Round = std::vector<Fold>;
 // Impostor trials pair subjects of one fold, so a small population is dealt out several times.
 // Every fold leaves two subjects in every view.
 std::vector<Round> make_rounds(const Population& population, int seed);
+
+// Trials between a few images of each subject in two views.
+std::vector<Trial> compare_views(const Scorer& scorer, const View& gallery, const View& probe,
+                                 size_t most_impostors, Job& job);
 
 class CrossValidation {
  public:

@@ -33,12 +33,11 @@ void sort_members(Group& group) {
                     [](const Member& a, const Member& b) { return sort_key(a) < sort_key(b); });
 }
 
-Group usable_members(std::span<const Sample> samples) {
+Group usable_members(std::span<const Sample> samples, const Usable& usable) {
   Group members;
   for (const Sample& sample : samples) {
-    if (!sample.face || !sample.face->chip) continue;
-    vision::Shape shape = vision::shape_of(sample.face->landmarks);
-    if (!shape.empty()) members.push_back({&sample, std::move(shape)});
+    if (!sample.face || !usable(*sample.face)) continue;
+    members.push_back({&sample, vision::shape_of(sample.face->landmarks)});
   }
   sort_members(members);
   return members;
@@ -78,11 +77,16 @@ std::optional<vision::Angles> mean_angles(const Group& group) {
 }
 
 void add_view(Population& population, const std::string& name, Group group) {
-  std::vector<vision::Shape> shapes(group.size());
-  std::ranges::transform(group, shapes.begin(), &Member::shape);
-  const vision::Shape& mean = population.mean_shapes.emplace_back(vision::mean_shape(shapes));
-  const std::optional<vision::Angles> angles = mean_angles(group);
-  population.views.add({name, angles.value_or(vision::angles_of(mean))}, !angles);
+  std::vector<vision::Shape> shapes;
+  for (const Member& member : group) {
+    if (!member.shape.empty()) shapes.push_back(member.shape);
+  }
+  const vision::Shape mean = shapes.empty() ? vision::Shape() : vision::mean_shape(shapes);
+  std::optional<vision::Angles> angles = mean_angles(group);
+  const bool estimated = !angles;
+  if (estimated && !mean.empty()) angles = vision::angles_of(mean);
+  population.views.add({name, angles}, estimated);
+  population.mean_shapes.push_back(mean);
   population.members.push_back(std::move(group));
 }
 
@@ -119,9 +123,13 @@ std::vector<TrainedImage> Population::trained_images() const {
   return images;
 }
 
-Population gather_population(std::span<const Sample> samples) {
+bool is_registrable(const vision::Face& face) {
+  return face.chip && !vision::shape_of(face.landmarks).empty();
+}
+
+Population gather_population(std::span<const Sample> samples, const Usable& usable) {
   Population population;
-  Group members = usable_members(samples);
+  Group members = usable_members(samples, usable);
   label(members, population);
 
   std::map<std::string, Group> poses;

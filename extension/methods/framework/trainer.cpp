@@ -8,9 +8,8 @@
 #include "methods/envelope.h"
 #include "methods/framework/compiled_model.h"
 #include "methods/framework/cross_validation.h"
-#include "metrics/score_set.h"
+#include "methods/framework/held_out.h"
 #include "support/error.h"
-#include "support/random.h"
 
 namespace face::methods {
 namespace {
@@ -18,7 +17,6 @@ namespace {
 constexpr size_t most_tuning_pairs = 4;
 // A candidate must lower the cost by this share: less is noise.
 constexpr double least_gain = 0.005;
-constexpr double most_held_out_scores = 200'000;
 
 Settings with_fixed_values(const Recipe& recipe, const Options& given) {
   Json values = Json::object();
@@ -51,7 +49,7 @@ class Trainer {
                    .options = resolved_options(),
                    .requested_options = given_.dump(),
                    .images = population_.trained_images()};
-    if (settings_.flag("calibrate")) info.held_out_scores = calibrate(model, trials);
+    if (settings_.flag("calibrate")) info.held_out_scores = calibrate(model, std::move(trials));
     ByteWriter writer = begin_model(info);
     model.write(writer);
     return std::move(writer).seal();
@@ -148,25 +146,16 @@ class Trainer {
   }
 
   // Drops the pairs that cannot be calibrated, and returns the others' calibrated scores.
-  Bytes calibrate(CompiledModel& model, const std::vector<std::vector<Trial>>& trials) const {
-    size_t total = 0;
-    for (const auto& some : trials) total += some.size();
-    Random random(0);
-    metrics::ScoreSetBuilder scores;
+  Bytes calibrate(CompiledModel& model, std::vector<std::vector<Trial>> trials) const {
+    std::vector<std::optional<Calibration>> lines(plan_.size());
     std::vector<CompiledPair> calibrated;
     for (size_t i = 0; i < plan_.size(); ++i) {
       job_.check();
       if (!has_both_classes(trials[i])) continue;
-      const Calibration calibration = fit_calibration(trials[i]).calibration;
-      calibrated.emplace_back(std::move(model.pairs[i])).scorer.calibrate(calibration);
-      for (const Trial& trial : trials[i]) {
-        // A disturbed copy says nothing of how often real people are rejected.
-        if (trial.genuine() && plan_[i].disturbed) continue;
-        if (random.uniform() * static_cast<double>(total) > most_held_out_scores) continue;
-        scores.add(calibration(trial.score), trial.genuine(),
-                   population_.subjects[trial.gallery_subject],
-                   population_.subjects[trial.probe_subject]);
-      }
+      lines[i] = fit_calibration(trials[i]).calibration;
+      calibrated.emplace_back(std::move(model.pairs[i])).scorer.calibrate(*lines[i]);
+      // A disturbed copy says nothing of how often real people are rejected.
+      if (plan_[i].disturbed) std::erase_if(trials[i], std::mem_fn(&Trial::genuine));
     }
     if (calibrated.empty()) {
       throw Error(
@@ -174,7 +163,7 @@ class Trainer {
           recipe_.name, population_.subjects.size());
     }
     model.pairs = std::move(calibrated);
-    return std::move(scores).finish().serialise();
+    return held_out_score_set(trials, lines, population_.subjects);
   }
 
   std::string resolved_options() const {

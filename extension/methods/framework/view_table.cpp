@@ -12,6 +12,8 @@ namespace {
 // Two databases may use one name for different poses.
 constexpr double most_disagreement = 15;  // degrees
 
+enum class Origin : uint8_t { given, estimated, none };
+
 }  // namespace
 
 double distance(const vision::Angles& a, const vision::Angles& b) {
@@ -20,8 +22,8 @@ double distance(const vision::Angles& a, const vision::Angles& b) {
 
 void ViewTable::add(vision::Pose pose, bool estimated) {
   if (size() == max_views) throw Error("a model can hold at most {} poses", max_views);
+  estimated_.push_back(estimated || !pose.angles);
   poses_.push_back(std::move(pose));
-  estimated_.push_back(estimated);
 }
 
 std::optional<int> ViewTable::view_of(const vision::Pose& pose) const {
@@ -33,12 +35,20 @@ std::optional<int> ViewTable::view_of(const vision::Pose& pose) const {
                                   distance(*pose.angles, angles(view)) <= most_disagreement;
     if (agrees) return view;
   }
-  return pose.angles ? nearest(*pose.angles, max_view_distance) : std::nullopt;
+  if (const auto view = pose.angles ? nearest(*pose.angles, max_view_distance) : std::nullopt) {
+    return view;
+  }
+  // Vectors that came without a pose may have been in any.
+  for (int view = 0; view < size(); ++view) {
+    if (poses_[view].name.empty() && !poses_[view].angles) return view;
+  }
+  return std::nullopt;
 }
 
 std::optional<int> ViewTable::nearest(const vision::Angles& angles, double within) const {
   std::optional<int> best;
   for (int view = size() - 1; view >= 0; --view) {
+    if (!poses_[view].angles) continue;
     const double degrees = distance(angles, *poses_[view].angles);
     if (degrees <= within) {
       within = degrees;
@@ -54,8 +64,8 @@ std::optional<size_t> ViewTable::nearest_pair(ViewPair wanted,
   double least = std::numeric_limits<double>::infinity();
   for (size_t i = 0; i < pairs.size(); ++i) {
     if (pairs[i] == wanted) return i;
-    const double gallery = distance(angles(wanted.gallery), angles(pairs[i].gallery));
-    const double probe = distance(angles(wanted.probe), angles(pairs[i].probe));
+    const double gallery = distance_between(wanted.gallery, pairs[i].gallery);
+    const double probe = distance_between(wanted.probe, pairs[i].probe);
     if (gallery <= max_view_distance && probe <= max_view_distance && gallery + probe < least) {
       least = gallery + probe;
       best = i;
@@ -64,12 +74,18 @@ std::optional<size_t> ViewTable::nearest_pair(ViewPair wanted,
   return best;
 }
 
+double ViewTable::distance_between(int a, int b) const {
+  if (poses_[a].angles && poses_[b].angles) return distance(angles(a), angles(b));
+  return a == b ? 0 : std::numeric_limits<double>::infinity();
+}
+
 void ViewTable::write(ByteWriter& writer) const {
   writer.value<uint64_t>(poses_.size());
   for (int view = 0; view < size(); ++view) {
     writer.text(poses_[view].name);
-    writer.value(angles(view));
-    writer.value<uint8_t>(estimated_[view] ? 1 : 0);
+    writer.value(poses_[view].angles.value_or(vision::Angles{}));
+    const Origin origin = estimated_[view] ? Origin::estimated : Origin::given;
+    writer.value(poses_[view].angles ? origin : Origin::none);
   }
 }
 
@@ -81,7 +97,9 @@ ViewTable ViewTable::read(ByteReader& reader) {
     std::string name = reader.text();
     const auto angles = reader.value<vision::Angles>();
     reader.require(std::isfinite(distance(angles, {})), "a view's angles are not finite");
-    table.add({std::move(name), angles}, reader.value<uint8_t>() != 0);
+    const auto origin = reader.value<Origin>();
+    table.add({std::move(name), origin == Origin::none ? std::nullopt : std::optional(angles)},
+              origin != Origin::given);
   }
   return table;
 }

@@ -26,12 +26,14 @@ class ViewTable {
   // Bounds a model's table of pairs.
   static constexpr int max_views = 256;
 
-  // `pose` has angles; they are `estimated` if the training images only named it.
+  // The angles are `estimated` if the training images only named the pose. Vectors give no
+  // estimate: such a view has no angles, and is near no other.
   void add(vision::Pose pose, bool estimated);
 
   int size() const { return static_cast<int>(poses_.size()); }
   const std::vector<vision::Pose>& poses() const { return poses_; }
-  const vision::Angles& angles(int view) const { return *poses_[view].angles; }
+  const vision::Angles& angles(int view) const { return poses_[view].angles.value(); }
+  bool is_estimated(int view) const { return estimated_[view]; }
 
   // As Verifier::view_of().
   std::optional<int> view_of(const vision::Pose& pose) const;
@@ -41,11 +43,14 @@ class ViewTable {
   // max_view_distance.
   std::optional<size_t> nearest_pair(ViewPair wanted, std::span<const ViewPair> pairs) const;
 
-  // A count of views, each: text name, double yaw, double pitch, uint8 estimated.
+  // A count of views, each: text name, double yaw, double pitch, uint8 origin of the angles:
+  // 0 given, 1 estimated, 2 none.
   void write(ByteWriter& writer) const;
   static ViewTable read(ByteReader& reader);
 
  private:
+  double distance_between(int a, int b) const;
+
   std::vector<vision::Pose> poses_;
   std::vector<bool> estimated_;
 };
