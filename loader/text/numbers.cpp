@@ -39,6 +39,10 @@ std::optional<double> parse_number(std::string_view cell) {
   return parse_plain(std::string_view(text).substr(has_plus ? 1 : 0));
 }
 
+bool is_zero_padded(std::string_view cell) {
+  return cell.size() > 1 && cell[0] == '0' && cell[1] >= '0' && cell[1] <= '9';
+}
+
 bool is_missing(std::string_view cell) {
   constexpr std::array<std::string_view, 9> words = {"",   "-",   "\u2013", "#n/a", "n/a",
                                                      "na", "nan", "none",   "null"};

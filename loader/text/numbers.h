@@ -10,6 +10,9 @@ namespace face::loader {
 // The whole of `cell` as a number: with a decimal point or comma, an exponent, a sign, nan or inf.
 std::optional<double> parse_number(std::string_view cell);
 
+// Like 007, which names something and does not count it.
+bool is_zero_padded(std::string_view cell);
+
 // Empty, or a usual word for no value: NA, N/A, NaN, NULL, None, a dash.
 bool is_missing(std::string_view cell);
 

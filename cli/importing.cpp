@@ -1,0 +1,153 @@
+#include "cli/importing.h"
+
+#include <set>
+
+#include <fmt/format.h>
+
+#include "loader/text/numbers.h"
+
+namespace face::cli {
+namespace {
+
+struct Request {
+  DatabaseOptions database;
+  loader::WriteOptions write;
+  std::string on_conflict = "refuse";
+  std::vector<std::string> poses;
+  Format format = Format::aligned;
+};
+
+const std::map<std::string, loader::OnConflict> conflict_choices = {
+    {"refuse", loader::OnConflict::refuse},
+    {"keep", loader::OnConflict::keep},
+    {"replace", loader::OnConflict::replace}};
+
+std::string counted(size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+size_t count_subjects(const loader::Dataset& dataset) {
+  std::set<std::string_view> subjects;
+  for (const loader::ImageRecord& image : dataset.images) subjects.insert(image.subject);
+  return subjects.size();
+}
+
+// NAME=YAW or NAME=YAW,PITCH
+void set_pose_angles(loader::Dataset& dataset, std::string_view setting) {
+  const size_t equals = std::min(setting.rfind('='), setting.size());
+  const std::string_view angles = setting.substr(std::min(equals + 1, setting.size()));
+  const size_t comma = angles.find(',');
+  const auto yaw = loader::parse_number(angles.substr(0, comma));
+  const auto pitch =
+      loader::parse_number(comma == std::string_view::npos ? "0" : angles.substr(comma + 1));
+  if (!yaw || !pitch || !(std::abs(*yaw) <= 180 && std::abs(*pitch) <= 90)) {
+    throw Error("--pose is {}; expected NAME=YAW or NAME=YAW,PITCH, in degrees", quote(setting));
+  }
+  bool used = false;
+  for (loader::ImageRecord& image : dataset.images) {
+    if (image.pose.name != setting.substr(0, equals)) continue;
+    image.pose.angles = {*yaw, *pitch};
+    used = true;
+  }
+  if (!used) throw Error("--pose: no image has the pose {}", quote(setting.substr(0, equals)));
+}
+
+void print_notes(std::FILE* stream, const loader::Dataset& dataset, const loader::Summary& summary,
+                 std::string_view database_path) {
+  const auto say = [&](std::string_view line) { fmt::print(stream, "{}\n", printable(line)); };
+  const auto list = [&](const std::vector<std::string>& images, std::string_view having) {
+    if (images.empty()) return;
+    say(fmt::format("Stored with {}, as failures to acquire ({}): {}", having, images.size(),
+                    loader::first_few(images)));
+  };
+  for (const std::string& message : summary.skipped) say("Skipped " + message);
+  list(summary.without_face, "no face");
+  list(summary.several_faces, "several faces of similar size");
+  if (!summary.several_faces.empty()) {
+    say("To pick a face, give its landmarks, or its face_number in a manifest (1 is the largest).");
+  }
+  for (const std::string& note : dataset.notes) say("Note: " + note);
+  for (const std::string& note : summary.notes) say("Note: " + note);
+  if (summary.used_cascade) {
+    say("Faces were sought with OpenCV's cascades, which see near-frontal ones only. For all "
+        "poses,");
+    say(fmt::format("run `sqlite-face model fetch {} yunet`, then import again with --redetect.",
+                    database_path));
+  }
+}
+
+void print_counts(const loader::Dataset& dataset, const loader::Summary& summary, Format format) {
+  const std::vector<std::pair<std::string, size_t>> counts = {
+      {"images", dataset.images.size()},
+      {"subjects", count_subjects(dataset)},
+      {"added", summary.added},
+      {"updated", summary.updated},
+      {"unchanged", summary.unchanged},
+      {"skipped", summary.skipped.size()},
+      {"without_face", summary.without_face.size() + summary.several_faces.size()},
+      {"protocols", summary.protocols.size()}};
+  std::vector<std::string> columns;
+  Row row;
+  for (const auto& [name, count] : counts) {
+    columns.push_back(name);
+    row.emplace_back(static_cast<int64_t>(count));
+  }
+  TablePrinter table(columns, format);
+  table.add(row);
+  table.finish();
+}
+
+void run(Request& request, loader::Dataset dataset) {
+  for (const std::string& setting : request.poses) set_pose_angles(dataset, setting);
+  request.write.on_conflict = conflict_choices.at(request.on_conflict);
+
+  DatabaseOptions target = request.database;
+  if (request.write.dry_run && !std::filesystem::exists(target.path)) target.path = ":memory:";
+  Connection connection(target, Access::any);
+  const loader::Summary summary = loader::write(connection.session(), dataset, request.write);
+  if (request.format == Format::aligned) {
+    print_summary(dataset, summary, request.database.path, request.write.dry_run);
+  } else {
+    print_counts(dataset, summary, request.format);
+    print_notes(stderr, dataset, summary, request.database.path);
+  }
+}
+
+}  // namespace
+
+void define_import(CLI::App& app, Importing what,
+                   std::function<loader::Dataset(const DatabaseOptions&)> read) {
+  const auto request = std::make_shared<Request>();
+  add_database_options(app, request->database);
+  app.add_flag("--dry-run", request->write.dry_run, "Check and report, but write nothing");
+  app.add_option("--on-conflict", request->on_conflict,
+                 "Where other values are already stored (default: refuse)")
+      ->check(CLI::IsMember({"refuse", "keep", "replace"}));
+  if (what == Importing::photos) {
+    app.add_flag("--skip-bad", request->write.skip_bad, "Leave out photos that cannot be read");
+    app.add_flag("--redetect", request->write.redetect,
+                 "Look again for faces in photos that are already stored");
+    app.add_option("--pose", request->poses, "Give a named pose its angles; may be repeated")
+        ->type_name("NAME=YAW[,PITCH]")
+        ->allow_extra_args(false);
+  }
+  add_format_options(app, request->format);
+  app.callback([request, read = std::move(read)] { run(*request, read(request->database)); });
+}
+
+void print_summary(const loader::Dataset& dataset, const loader::Summary& summary,
+                   std::string_view database_path, bool dry_run) {
+  if (!dataset.images.empty()) {
+    fmt::print("{} of {}: {} new, {} updated, {} already stored\n",
+               counted(dataset.images.size(), "image"), counted(count_subjects(dataset), "subject"),
+               summary.added, summary.updated, summary.unchanged);
+  }
+  for (const loader::ProtocolSummary& protocol : summary.protocols) {
+    fmt::print("Protocol {}: {}, {}{}\n", printable(protocol.name), counted(protocol.folds, "fold"),
+               counted(protocol.trials, "trial"), protocol.changed ? "" : " (already stored)");
+  }
+  print_notes(stdout, dataset, summary, database_path);
+  if (dry_run) fmt::print("Dry run: nothing was written.\n");
+}
+
+}  // namespace face::cli

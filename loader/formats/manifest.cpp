@@ -1,0 +1,184 @@
+#include "loader/formats/manifest.h"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include <fmt/format.h>
+
+#include "loader/text/rows.h"
+
+namespace face::loader {
+namespace {
+
+struct LandmarkColumns {
+  std::string name;
+  size_t x;
+  size_t y;
+};
+
+struct Columns {
+  size_t path;
+  size_t subject;
+  std::optional<size_t> pose, yaw, pitch, face_number;
+  std::vector<LandmarkColumns> landmarks;
+  std::vector<size_t> attributes;
+};
+
+void find_landmark(const Rows& rows, const std::string& name, Columns& columns,
+                   std::set<size_t>& taken) {
+  const auto x = rows.column(name + "_x");
+  const auto y = rows.column(name + "_y");
+  if (x && y && taken.insert(*x).second) {
+    taken.insert(*y);
+    columns.landmarks.push_back({name, *x, *y});
+  }
+}
+
+Columns find_columns(Rows& rows) {
+  rows.require_header({"path", "subject"});
+  std::set<size_t> taken;
+  const auto take = [&](std::string_view name) {
+    const auto column = rows.column(name);
+    if (column) taken.insert(*column);
+    return column;
+  };
+  Columns columns{*take("path"), *take("subject"), take("pose"),
+                  take("yaw"),   take("pitch"),    take("face_number")};
+
+  for (const std::string_view standard : vision::standard_landmarks) {
+    const std::string name(standard);
+    if (rows.column(name + "_x").has_value() != rows.column(name + "_y").has_value()) {
+      rows.fail("the columns {0}_x and {0}_y must come together", name);
+    }
+    find_landmark(rows, name, columns, taken);
+  }
+  for (const std::string& name : rows.columns()) {
+    if (name.ends_with("_x")) find_landmark(rows, name.substr(0, name.size() - 2), columns, taken);
+  }
+  for (size_t i = 0; i < rows.size(); ++i) {
+    if (!taken.contains(i) && !rows.columns()[i].empty()) columns.attributes.push_back(i);
+  }
+  return columns;
+}
+
+std::optional<double> read_bounded(Rows& rows, std::optional<size_t> column, double low,
+                                   double high) {
+  const auto value = column ? rows.finite_or_missing(*column) : std::nullopt;
+  if (value && (*value < low || *value > high)) {
+    rows.fail("{} is {}; expected {} to {}", rows.columns()[*column], *value, low, high);
+  }
+  return value;
+}
+
+vision::Pose read_pose(Rows& rows, const Columns& columns) {
+  vision::Pose pose{.name = std::string(columns.pose ? rows[*columns.pose] : "")};
+  const auto yaw = read_bounded(rows, columns.yaw, -180, 180);
+  const auto pitch = read_bounded(rows, columns.pitch, -90, 90);
+  if (pitch.value_or(0) != 0 && !yaw) rows.fail("a pitch is given without a yaw");
+  if (yaw) pose.angles = {*yaw, pitch.value_or(0)};
+  return pose;
+}
+
+vision::Landmarks read_landmarks(Rows& rows, const Columns& columns) {
+  constexpr double farthest = 1e6;
+  vision::Landmarks landmarks;
+  for (const LandmarkColumns& point : columns.landmarks) {
+    const auto x = read_bounded(rows, point.x, -farthest, farthest);
+    const auto y = read_bounded(rows, point.y, -farthest, farthest);
+    if (x.has_value() != y.has_value()) rows.fail("{} has only one of x and y", point.name);
+    if (x) landmarks[point.name] = {*x, *y};
+  }
+  return landmarks;
+}
+
+ImageRecord read_image(Rows& rows, const Columns& columns, std::string_view dataset,
+                       const std::filesystem::path& root) {
+  const std::string_view path = rows.filled(columns.path);
+  ImageRecord image{.name = image_name(dataset, path),
+                    .subject = prefixed(dataset, rows.filled(columns.subject)),
+                    .file = root / image_name({}, path),
+                    .pose = read_pose(rows, columns),
+                    .landmarks = read_landmarks(rows, columns),
+                    .origin = rows.where()};
+  if (const auto number = read_bounded(rows, columns.face_number, 1, 1000)) {
+    if (*number != std::floor(*number))
+      rows.fail("face_number is {}; expected a whole number", *number);
+    image.face = static_cast<int>(*number);
+  }
+  for (const size_t column : columns.attributes) {
+    if (!rows[column].empty()) image.attributes[rows.columns()[column]] = std::string(rows[column]);
+  }
+  return image;
+}
+
+// Turns a column's cells into numbers where they are such. One padded cell, such as 007, shows that
+// the column holds codes. Among numbers, NA and its like mean no value; among words they are words.
+void type_attribute(std::vector<ImageRecord>& images, const std::string& key, Delimiter delimiter) {
+  const auto typed = [&](const std::string& cell) {
+    const bool is_list = delimiter == Delimiter::comma && cell.find(',') != std::string::npos;
+    return is_list ? Attribute(cell) : to_attribute(cell);
+  };
+  bool has_number = false;
+  for (const ImageRecord& image : images) {
+    if (!image.attributes.contains(key)) continue;
+    const auto& cell = std::get<std::string>(image.attributes.at(key));
+    if (is_zero_padded(cell)) return;
+    has_number = has_number || !std::holds_alternative<std::string>(typed(cell));
+  }
+  if (!has_number) return;
+  for (ImageRecord& image : images) {
+    auto cell = image.attributes.extract(key);
+    if (!cell || is_missing(std::get<std::string>(cell.mapped()))) continue;
+    image.attributes[key] = typed(std::get<std::string>(cell.mapped()));
+  }
+}
+
+// A column on which no subject's images disagree describes the person.
+void share_with_subjects(Dataset& dataset, const std::string& key) {
+  std::map<std::string_view, const Attribute*> values;
+  for (const ImageRecord& image : dataset.images) {
+    const auto cell = image.attributes.find(key);
+    if (cell == image.attributes.end()) continue;
+    if (*values.emplace(image.subject, &cell->second).first->second != cell->second) return;
+  }
+  for (const auto& [subject, value] : values) dataset.subjects[std::string(subject)][key] = *value;
+}
+
+}  // namespace
+
+Dataset read_manifest(const std::filesystem::path& file, std::string_view dataset,
+                      const std::filesystem::path& root) {
+  Rows rows(file);
+  const Columns columns = find_columns(rows);
+  Dataset result;
+  std::map<std::string, std::pair<size_t, std::string>>
+      listed;  // line and cells' fingerprint, by name
+  while (rows.next()) {
+    ImageRecord image =
+        read_image(rows, columns, dataset, root.empty() ? file.parent_path() : root);
+    const std::string cells = fingerprint(bytes_of(fmt::to_string(fmt::join(rows.cells(), "\t"))));
+    const auto [earlier, is_new] = listed.emplace(image.name, std::pair(rows.line(), cells));
+    if (is_new) {
+      result.images.push_back(std::move(image));
+    } else if (earlier->second.second != cells) {
+      rows.fail("{} is also on line {}, with other values", quote(rows[columns.path]),
+                earlier->second.first);
+    }
+  }
+  if (result.images.empty()) throw Error("{}: no rows follow the header", file.string());
+
+  for (const size_t column : columns.attributes) {
+    type_attribute(result.images, rows.columns()[column], rows.delimiter());
+    share_with_subjects(result, rows.columns()[column]);
+  }
+  return result;
+}
+
+std::string image_name(std::string_view dataset, std::string_view path) {
+  std::string name(path);
+  std::ranges::replace(name, '\\', '/');
+  return prefixed(dataset, name);
+}
+
+}  // namespace face::loader

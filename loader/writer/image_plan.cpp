@@ -1,0 +1,217 @@
+#include "loader/writer/image_plan.h"
+
+#include "loader/writer/attributes.h"
+#include "store/poses.h"
+#include "support/files.h"
+#include "vision/decode.h"
+
+namespace face::loader {
+namespace {
+
+using Action = ImageStep::Action;
+
+bool same(const vision::Angles& a, const vision::Angles& b) {
+  return a.yaw == b.yaw && a.pitch == b.pitch;
+}
+
+std::string in_words(const vision::Angles& angles) {
+  return fmt::format("yaw {} and pitch {}", angles.yaw, angles.pitch);
+}
+
+// A pose has one pair of angles, so those are settled here, once, and images bring only its name.
+void plan_poses(store::Database& database, const Dataset& dataset, ImagePlan& plan,
+                Faults& faults) {
+  std::map<std::string_view, const ImageRecord*> first_with;
+  for (const ImageRecord& image : dataset.images) {
+    const vision::Pose& pose = image.pose;
+    if (pose.name.empty() || !pose.angles) continue;
+    const std::string claim =
+        fmt::format("pose {} has {}", quote(pose.name), in_words(*pose.angles));
+    const auto [first, is_new] = first_with.emplace(pose.name, &image);
+    if (!is_new) {
+      const ImageRecord& other = *first->second;
+      if (same(*other.pose.angles, *pose.angles)) continue;
+      faults.add(describe(image),
+                 fmt::format("{}, but {} at {}; give each pose one yaw and pitch, or no name",
+                             claim, in_words(*other.pose.angles), describe(other)));
+      continue;
+    }
+    const auto stored = stored_angles(database, pose.name);
+    if (!stored ||
+        (!same(*stored, *pose.angles) &&
+         faults.resolve_conflict(describe(image), fmt::format("{}, but is stored with {}", claim,
+                                                              in_words(*stored))))) {
+      plan.poses[pose.name] = *pose.angles;
+    }
+  }
+}
+
+store::NewImage as_new(const ImageRecord& record) {
+  store::NewImage image{.subject = record.subject,
+                        .name = record.name,
+                        .pose = record.pose,
+                        .landmarks = record.landmarks,
+                        .attributes = to_json(record.attributes),
+                        .face = record.face};
+  if (!image.pose.name.empty()) image.pose.angles.reset();
+  return image;
+}
+
+// Merges a record with the stored image of its name. What was given fills gaps and overrules what
+// was estimated; two given values that differ are a conflict.
+class Revision {
+ public:
+  Revision(store::Database& database, ImageStep& step, Faults& faults)
+      : database_(database), step_(step), faults_(faults), where_(describe(*step.record)) {}
+
+  void plan(bool redetect) {
+    auto row = database_.query(
+        "SELECT subject, attributes, iif(pose_source = 'estimated', NULL, pose) "
+        "FROM main.face_images WHERE id = ?",
+        step_.id);
+    row.step();
+    const bool new_subject = merge_subject(row.string(0));
+    const auto attributes =
+        merge_attributes(row.text(1), step_.record->attributes, where_, faults_);
+    step_.wanted.attributes = attributes.value_or(row.string(1));
+    const bool new_pose = merge_pose(row.string(2));
+    const bool new_points = merge_landmarks();
+
+    const vision::Landmarks& given = step_.wanted.landmarks;
+    const bool needs_detector =
+        !given.contains("left_eye") || !given.contains("right_eye") || !given.contains("nose_tip");
+    const bool picks_face = step_.record->face && !has_face(database_, step_.id);
+    if (new_pose || new_points || picks_face || (redetect && needs_detector)) {
+      step_.action = Action::reanalyse;
+    } else {
+      step_.action = new_subject || attributes ? Action::relabel : Action::none;
+    }
+  }
+
+ private:
+  bool replaces(std::string_view what, std::string_view ours, std::string_view stored) {
+    return faults_.resolve_conflict(
+        where_, fmt::format("{} is {}, but is stored as {}", what, ours, stored));
+  }
+
+  bool merge_subject(const std::string& stored) {
+    std::string& subject = step_.wanted.subject;
+    if (subject != stored && replaces("the subject", quote(subject), quote(stored))) return true;
+    subject = stored;
+    return false;
+  }
+
+  bool merge_pose(const std::string& stored) {
+    vision::Pose& pose = step_.wanted.pose;
+    if (stored.empty()) return !pose.name.empty() || pose.angles;
+    if (!pose.name.empty() && pose.name != stored &&
+        replaces("the pose", quote(pose.name), quote(stored))) {
+      return true;
+    }
+    const auto angles = pose.angles ? stored_angles(database_, stored) : std::nullopt;
+    if (angles && !same(*angles, *pose.angles) &&
+        replaces("the pose", in_words(*pose.angles), in_words(*angles))) {
+      return true;
+    }
+    pose = {.name = stored};
+    return false;
+  }
+
+  bool merge_landmarks() {
+    vision::Landmarks& wanted = step_.wanted.landmarks;
+    size_t kept = 0;
+    for (auto rows = database_.query(
+             "SELECT name, x, y FROM main.face_landmarks WHERE image_id = ? AND source = 'given'",
+             step_.id);
+         rows.step();) {
+      const vision::Point stored = {rows.real(1), rows.real(2)};
+      vision::Point& point = wanted.emplace(rows.string(0), stored).first->second;
+      if ((point.x != stored.x || point.y != stored.y) &&
+          replaces(quote(rows.text(0)), fmt::format("({}, {})", point.x, point.y),
+                   fmt::format("({}, {})", stored.x, stored.y))) {
+        continue;
+      }
+      point = stored;
+      ++kept;
+    }
+    return kept < wanted.size();
+  }
+
+  store::Database& database_;
+  ImageStep& step_;
+  Faults& faults_;
+  std::string where_;
+};
+
+// Catches most faults at once: a file that is absent, or that is not the photo stored by its name.
+void look_at_photo(ImageStep& step, std::string& found_fingerprint) {
+  const std::filesystem::path& file = step.record->file;
+  std::error_code error;
+  if (!file.empty() && !is_regular_file(file, error)) {
+    step.fault = error ? error.message() : "it is not a file";
+    return;
+  }
+  try {
+    if (step.id != 0) found_fingerprint = fingerprint(read_photo(*step.record));
+  } catch (const Error& fault) {
+    step.fault = fault.what();
+  }
+}
+
+}  // namespace
+
+ImagePlan plan_images(store::Session& session, const Dataset& dataset, const WriteOptions& options,
+                      Faults& faults) {
+  store::Database& database = session.database;
+  ImagePlan plan;
+  plan_poses(database, dataset, plan, faults);
+
+  std::vector<std::string> stored_fingerprints;
+  for (const ImageRecord& record : dataset.images) {
+    auto row =
+        database.query("SELECT id, fingerprint FROM main.face_images WHERE name = ?", record.name);
+    const bool stored = row.step();
+    plan.steps.push_back(
+        {.record = &record, .id = stored ? row.integer(0) : 0, .wanted = as_new(record)});
+    stored_fingerprints.push_back(stored ? row.string(1) : "");
+  }
+
+  std::vector<std::string> fingerprints(plan.steps.size());
+  session.job().for_each(
+      plan.steps.size(), [&](size_t i) { look_at_photo(plan.steps[i], fingerprints[i]); },
+      "Comparing");
+
+  for (size_t i = 0; i < plan.steps.size(); ++i) {
+    ImageStep& step = plan.steps[i];
+    if (step.id == 0 || !step.fault.empty()) continue;
+    if (fingerprints[i] == stored_fingerprints[i]) {
+      Revision(database, step, faults).plan(options.redetect);
+    } else {
+      faults.add(describe(*step.record),
+                 fmt::format("another photo is stored as {}; delete that image first, or import "
+                             "under another --dataset",
+                             quote(step.record->name)));
+    }
+  }
+  return plan;
+}
+
+bool has_face(store::Database& database, int64_t image_id) {
+  return database
+             .integers(
+                 "SELECT 1 FROM main.face_landmarks WHERE image_id = ? "
+                 "AND name IN ('left_eye', 'right_eye', 'nose_tip')",
+                 image_id)
+             .size() == 3;
+}
+
+Bytes read_photo(const ImageRecord& record) {
+  return record.file.empty() ? record.render() : read_file(record.file, vision::max_photo_bytes);
+}
+
+std::string describe(const ImageRecord& record) {
+  const std::string photo = record.file.empty() ? record.name : record.file.string();
+  return record.origin.empty() ? photo : fmt::format("{}: {}", record.origin, photo);
+}
+
+}  // namespace face::loader

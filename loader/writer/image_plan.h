@@ -1,0 +1,51 @@
+// Compares a dataset's images with the database, to find what is left to do and what is wrong.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "loader/records.h"
+#include "loader/writer/faults.h"
+#include "store/intake.h"
+
+namespace face::loader {
+
+struct ImageStep {
+  enum class Action {
+    none,
+    add,
+    relabel,    // its subject or attributes change
+    reanalyse,  // so may those, and its landmarks or pose do
+    skip,       // unreadable
+  };
+
+  const ImageRecord* record = nullptr;
+  Action action = Action::add;
+  int64_t id = 0;          // 0 until it is stored
+  store::NewImage wanted;  // the record, merged with what is stored; without the photo
+  std::string fault;       // why the photo cannot be read
+  bool has_several_faces = false;
+
+  bool decodes() const { return action == Action::add || action == Action::reanalyse; }
+};
+
+struct ImagePlan {
+  std::map<std::string, vision::Angles> poses;  // those that are new, or get other angles
+  std::vector<ImageStep> steps;                 // one per image, in order
+};
+
+// Reads the photos that are already stored, but decodes none.
+ImagePlan plan_images(store::Session& session, const Dataset& dataset, const WriteOptions& options,
+                      Faults& faults);
+
+// Whether a stored image has the points that registration needs.
+bool has_face(store::Database& database, int64_t image_id);
+
+Bytes read_photo(const ImageRecord& record);
+
+// "manifest.csv:12: images/ada.jpg"
+std::string describe(const ImageRecord& record);
+
+}  // namespace face::loader
