@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "loader/formats/attribute_columns.h"
 #include "loader/text/rows.h"
 
 namespace face::loader {
@@ -112,39 +113,6 @@ ImageRecord read_image(Rows& rows, const Columns& columns, std::string_view data
   return image;
 }
 
-// Turns a column's cells into numbers where they are such. One padded cell, such as 007, shows that
-// the column holds codes. Among numbers, NA and its like mean no value; among words they are words.
-void type_attribute(std::vector<ImageRecord>& images, const std::string& key, Delimiter delimiter) {
-  const auto typed = [&](const std::string& cell) {
-    const bool is_list = delimiter == Delimiter::comma && cell.find(',') != std::string::npos;
-    return is_list ? Attribute(cell) : to_attribute(cell);
-  };
-  bool has_number = false;
-  for (const ImageRecord& image : images) {
-    if (!image.attributes.contains(key)) continue;
-    const auto& cell = std::get<std::string>(image.attributes.at(key));
-    if (is_zero_padded(cell)) return;
-    has_number = has_number || !std::holds_alternative<std::string>(typed(cell));
-  }
-  if (!has_number) return;
-  for (ImageRecord& image : images) {
-    auto cell = image.attributes.extract(key);
-    if (!cell || is_missing(std::get<std::string>(cell.mapped()))) continue;
-    image.attributes[key] = typed(std::get<std::string>(cell.mapped()));
-  }
-}
-
-// A column on which no subject's images disagree describes the person.
-void share_with_subjects(Dataset& dataset, const std::string& key) {
-  std::map<std::string_view, const Attribute*> values;
-  for (const ImageRecord& image : dataset.images) {
-    const auto cell = image.attributes.find(key);
-    if (cell == image.attributes.end()) continue;
-    if (*values.emplace(image.subject, &cell->second).first->second != cell->second) return;
-  }
-  for (const auto& [subject, value] : values) dataset.subjects[std::string(subject)][key] = *value;
-}
-
 }  // namespace
 
 Dataset read_manifest(const std::filesystem::path& file, std::string_view dataset,
@@ -168,10 +136,7 @@ Dataset read_manifest(const std::filesystem::path& file, std::string_view datase
   }
   if (result.images.empty()) throw Error("{}: no rows follow the header", file.string());
 
-  for (const size_t column : columns.attributes) {
-    type_attribute(result.images, rows.columns()[column], rows.delimiter());
-    share_with_subjects(result, rows.columns()[column]);
-  }
+  settle_attributes(result, rows.delimiter() != Delimiter::comma);
   return result;
 }
 

@@ -91,6 +91,12 @@ bool Rows::find_data(const Test& is_data) {
   return true;
 }
 
+bool Rows::find_first(const Test& is_data) {
+  const bool found = find_data(is_data);
+  width_ = 0;
+  return found;
+}
+
 // Offers the first rows in turn. Each is split at the delimiters that it holds, or is one cell.
 bool Rows::search(const std::function<bool()>& accept) {
   const Delimiter before = delimiter_;

@@ -22,7 +22,14 @@
 
 namespace face::loader {
 
-enum class Delimiter : char { tab = '\t', semicolon = ';', comma = ',', bar = '|', blanks = ' ' };
+enum class Delimiter : char {
+  tab = '\t',
+  semicolon = ';',
+  comma = ',',
+  bar = '|',
+  equals = '=',
+  blanks = ' '
+};
 
 // A cursor over a file's rows. Cells are trimmed, and stay valid as long as the Rows does.
 //
@@ -50,6 +57,9 @@ class Rows {
   // accepts. That row is then the current one, and next() yields it again; a row of another width
   // is an error. A title is passed over, but nothing that could be a damaged row of data.
   bool find_data(const Test& is_data);
+
+  // The same for a file whose rows differ in width.
+  bool find_first(const Test& is_data);
 
   // Names are in lower case, with _ between words: "Left Eye X" is left_eye_x.
   const std::vector<std::string>& columns() const { return columns_; }
