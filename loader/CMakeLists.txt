@@ -4,8 +4,8 @@ face_layer(loader face_store pugixml::pugixml ${CMAKE_DL_LIBS})
 # matio brings HDF5 and some thirty more libraries, which would slow the start of every command, so
 # formats/mat_file.cpp loads it on use, by the name that linking would have recorded.
 pkg_check_modules(matio REQUIRED matio)
+target_include_directories(face_loader PRIVATE ${matio_INCLUDEDIR})
 file(REAL_PATH ${pkgcfg_lib_matio_matio} matio_file)
 string(REGEX MATCH "libmatio\\.so\\.[0-9]+" matio_soname ${matio_file})
 set_source_files_properties(formats/mat_file.cpp PROPERTIES
-                            COMPILE_DEFINITIONS FACE_MATIO_LIBRARY="${matio_soname}"
-                            INCLUDE_DIRECTORIES "${matio_INCLUDEDIR}")
+                            COMPILE_DEFINITIONS FACE_MATIO_LIBRARY="${matio_soname}")
