@@ -4,6 +4,7 @@
 // other image's band at its own height, not from all of that image: there is far less to learn from
 // few subjects, and each band has components of its own to spend on it.
 #include "methods/framework/recipe.h"
+#include "methods/statistics/cohort.h"
 #include "methods/statistics/pair_moments.h"
 #include "methods/statistics/patch_likelihood.h"
 #include "vision/features.h"
@@ -74,8 +75,11 @@ Expert forward(const Training& training, ViewPair pair) {
 }
 
 PairModel fit(const Training& training, ViewPair pair) {
-  return {.experts = {in_directions(training.settings, pair,
-                                    [&](ViewPair views) { return forward(training, views); })}};
+  const Term ratio = sum_of(in_directions(
+      training.settings, pair, [&](ViewPair views) { return forward(training, views); }));
+  if (!training.settings.flag("cohort")) return PairModel::of(ratio);
+  return PairModel::of(
+      relative_to_cohort(ratio, training.views[pair.gallery], training.views[pair.probe]));
 }
 
 }  // namespace
@@ -86,9 +90,9 @@ Recipe dense() {
   return {.name = "dense",
           .crop = crop,
           .settings = {flag_setting("energy", true, Tuned::yes), noise_setting("beta", 0.3),
-                       noise_setting("alpha", 1), direction_setting(), rank_setting(70),
-                       points_setting(5), flag_setting("mirror", true),
-                       flag_setting("contrast", false)},
+                       noise_setting("alpha", 1), flag_setting("cohort", true, Tuned::yes),
+                       direction_setting(), rank_setting(70), points_setting(5),
+                       flag_setting("mirror", true), flag_setting("contrast", false)},
           .fit = fit,
           .symmetric = is_symmetric,
           .features = vision::orientation_maps};

@@ -73,6 +73,10 @@ Encoder Encoder::dot(const Encoder& other) const {
   return checked({Operation::dot, 1, {*this, other}});
 }
 
+Encoder Encoder::mean_of_largest(int count) const {
+  return checked({Operation::mean_of_largest, 1, {*this}, {}, {count - 1}});
+}
+
 Encoder Encoder::resample(std::span<const int> indices, std::span<const float> weights,
                           int taps) const {
   return checked({.operation = Operation::resample,

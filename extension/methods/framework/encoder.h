@@ -44,6 +44,7 @@ class Encoder {
   Encoder select(std::span<const int> indices) const;  // x[indices]
   Encoder unit_length() const;                         // x / |x|, or 0
   Encoder dot(const Encoder& other) const;             // x' y: one number
+  Encoder mean_of_largest(int count) const;            // one number
   Encoder squared_length() const { return dot(*this); }
   Encoder quadratic(const MatrixView& form) const { return multiply(form).dot(*this); }
 

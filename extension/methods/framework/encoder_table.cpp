@@ -20,7 +20,9 @@ constexpr Index work_per_stored_number = 16;
 Index work_of(const Step& step) {
   if (step.operation == Operation::input) return 0;
   if (step.operation == Operation::sum) return step.length * std::ssize(step.inputs);
-  return step.operation == Operation::dot ? step.inputs.front().length() : step.length;
+  const bool reduces =
+      step.operation == Operation::dot || step.operation == Operation::mean_of_largest;
+  return reduces ? step.inputs.front().length() : step.length;
 }
 
 }  // namespace

@@ -24,6 +24,16 @@ double mean_posterior_as_log_odds(std::span<const double> scores) {
   return genuine - impostor;
 }
 
+Half join(const std::vector<Term>& terms, Half Term::*side) {
+  std::vector<Encoder> vectors;
+  std::vector<Encoder> offsets;
+  for (const Term& term : terms) {
+    if ((term.*side).vector) vectors.push_back((term.*side).vector);
+    if ((term.*side).offset) offsets.push_back((term.*side).offset);
+  }
+  return {Encoder::concatenate(vectors), offsets.empty() ? Encoder() : Encoder::sum(offsets)};
+}
+
 }  // namespace
 
 Term negative_squared_distance(const Encoder& gallery, const Encoder& probe) {
@@ -34,6 +44,12 @@ Term negative_squared_distance(const Encoder& gallery, const Encoder& probe) {
 Term reversed(Term term) {
   std::swap(term.gallery, term.probe);
   return term;
+}
+
+Term sum_of(const std::vector<Term>& terms) {
+  Term sum{join(terms, &Term::gallery), join(terms, &Term::probe)};
+  for (const Term& term : terms) sum.constant += term.constant;
+  return sum;
 }
 
 double combine(Rule rule, std::span<const double> scores) {

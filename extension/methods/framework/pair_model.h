@@ -32,6 +32,9 @@ Term negative_squared_distance(const Encoder& gallery, const Encoder& probe);
 // The same term with its sides exchanged.
 Term reversed(Term term);
 
+// Terms without curves, as one.
+Term sum_of(const std::vector<Term>& terms);
+
 // The sum of its terms, such as the log-likelihood ratio of all patches of one size.
 using Expert = std::vector<Term>;
 

@@ -17,28 +17,9 @@ constexpr float largest_number = 1e15F;
 
 bool is_moderate(double number) { return std::abs(number) <= largest_number; }
 
-Half join(const std::vector<Term>& terms, Half Term::*side) {
-  std::vector<Encoder> vectors;
-  std::vector<Encoder> offsets;
-  for (const Term& term : terms) {
-    if ((term.*side).vector) vectors.push_back((term.*side).vector);
-    if ((term.*side).offset) offsets.push_back((term.*side).offset);
-  }
-  return {Encoder::concatenate(vectors), offsets.empty() ? Encoder() : Encoder::sum(offsets)};
-}
-
 Eigen::ArrayXd offsets_of(const Encoder& offset, Evaluation& evaluation) {
   if (!offset) return Eigen::ArrayXd::Zero(evaluation.size());
   return evaluation.output(offset).row(0).transpose().cast<double>();
-}
-
-Evaluation evaluate_a_few(const View& view) {
-  constexpr Index few = 8;
-  std::vector<int> columns(std::min(few, view.size()));
-  for (size_t i = 0; i < columns.size(); ++i) {
-    columns[i] = view.columns[i * view.columns.size() / columns.size()];
-  }
-  return Evaluation((*view.store)(Eigen::all, columns));
 }
 
 double read_number(ByteReader& reader) {
@@ -64,24 +45,23 @@ void Scorer::add_expert(const Expert& expert) {
   std::vector<Term> straight;
   for (const Term& term : expert) {
     if (term.curve) {
-      add_segment({term});
+      add_segment(term);
     } else {
       straight.push_back(term);
     }
   }
-  if (!straight.empty()) add_segment(straight);
+  if (!straight.empty()) add_segment(sum_of(straight));
   segments_.at(first).starts_expert = true;
 }
 
-void Scorer::add_segment(const std::vector<Term>& terms) {
-  const Half gallery = join(terms, &Term::gallery);
-  const Half probe = join(terms, &Term::probe);
-  if (gallery.vector.length() != probe.vector.length()) {
+void Scorer::add_segment(const Term& term) {
+  if (term.gallery.vector.length() != term.probe.vector.length()) {
     throw std::logic_error("a term's vectors differ in length");
   }
-  Segment segment{{gallery.vector, gallery.offset}, {probe.vector, probe.offset}};
-  for (const Term& term : terms) segment.constant += term.constant;
-  segment.curve = terms.front().curve;
+  Segment segment{{term.gallery.vector, term.gallery.offset},
+                  {term.probe.vector, term.probe.offset},
+                  term.constant,
+                  term.curve};
   if (!is_moderate(segment.constant) ||
       (segment.curve && !std::ranges::all_of(*segment.curve, is_moderate))) {
     throw Error("the training images are too few or too alike for these options");
@@ -90,8 +70,9 @@ void Scorer::add_segment(const std::vector<Term>& terms) {
 }
 
 void Scorer::centre_offsets(const View& gallery, const View& probe) {
-  Evaluation galleries = evaluate_a_few(gallery);
-  Evaluation probes = evaluate_a_few(probe);
+  constexpr Index few = 8;
+  Evaluation galleries(gallery.sample(few));
+  Evaluation probes(probe.sample(few));
   for (Segment& segment : segments_) {
     segment.gallery.mean_offset = offsets_of(segment.gallery.offset, galleries).mean();
     segment.probe.mean_offset = offsets_of(segment.probe.offset, probes).mean();

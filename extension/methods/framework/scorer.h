@@ -62,7 +62,7 @@ class Scorer {
 
   Scorer() = default;
   void add_expert(const Expert& expert);
-  void add_segment(const std::vector<Term>& terms);
+  void add_segment(const Term& term);
 
   std::vector<Segment> segments_;
   Rule rule_ = Rule::product;

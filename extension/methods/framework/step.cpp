@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
+#include <numeric>
 
 #include "kernels/dot.h"
 
@@ -71,6 +73,17 @@ Batch radial_basis(const Step& step, const Batch& x) {
   return y;
 }
 
+Batch mean_of_largest(Index count, Batch x) {
+  Batch means(1, x.cols());
+  for (Index column = 0; column < x.cols(); ++column) {
+    float* first = x.col(column).data();
+    // Sorting is undefined with a NaN, which an overflow in a stranger's model could give.
+    if (!x.col(column).hasNaN()) std::sort(first, first + x.rows(), std::greater());
+    means(column) = std::accumulate(first, first + count, 0.0F) / static_cast<float>(count);
+  }
+  return means;
+}
+
 bool is_chain_from(Index length, const Step& step) {
   if (step.operation == Operation::input) return step.length == length;
   return step.inputs.size() == 1 && is_chain_from(length, *step.inputs.front().step());
@@ -121,6 +134,8 @@ bool is_consistent(const Step& step) {
     case Operation::then:
       return inputs == 2 && step.length == step.inputs.back().length() &&
              is_chain_from(first, *step.inputs.back().step());
+    case Operation::mean_of_largest:
+      return unary && indices == 1 && step.length == 1;
   }
   return false;
 }
@@ -169,6 +184,8 @@ Batch Evaluation::run(const Step& step) {
       return radial_basis(step, x());
     case Operation::then:
       return Evaluation(x()).output(step.inputs.back());
+    case Operation::mean_of_largest:
+      return mean_of_largest(step.indices.front() + 1, x());
   }
   return features_;
 }

@@ -23,8 +23,9 @@ enum class Operation : uint8_t {
   resample,  // indices, and numbers: their weights
   unit_length,
   dot,
-  radial_basis,  // numbers: the centres, one after another, then gamma
-  then,          // inputs: what is fed, and the chain that it is fed to
+  radial_basis,     // numbers: the centres, one after another, then gamma
+  then,             // inputs: what is fed, and the chain that it is fed to
+  mean_of_largest,  // indices: the place of the last that counts, in descending order
 };
 
 struct Step {

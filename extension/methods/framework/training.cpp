@@ -29,6 +29,13 @@ Matrix View::images(std::span<const int> features) const {
   return (*store)(features, columns).cast<double>();
 }
 
+Eigen::MatrixXf View::sample(Index count) const {
+  Eigen::MatrixXf images(store->rows(), std::min(count, size()));
+  for (Index i = 0; i < images.cols(); ++i)
+    images.col(i) = store->col(columns[i * size() / images.cols()]);
+  return images;
+}
+
 GenuinePairs genuine_pairs(const View& gallery, const View& probe) {
   GenuinePairs pairs;
   auto probe_images = images_by_identity(probe);

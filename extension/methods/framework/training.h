@@ -38,6 +38,8 @@ struct View {
   // A new matrix, with one column for each label: all features, or only those listed.
   Matrix images() const;
   Matrix images(std::span<const int> features) const;
+  // At most `count` images, evenly spaced.
+  Eigen::MatrixXf sample(Index count) const;
 };
 
 // Image gallery[k] of one view and image probe[k] of the other are two photos of one identity.
