@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <vector>
 
 #include "kernels/matrix/routines.h"
@@ -45,6 +46,7 @@ std::vector<double> run_every_routine(InstructionSet set, size_t offset) {
   std::vector<double> values(side);
   Square vectors(offset);
   EXPECT_TRUE(routines.eigensystem(symmetric.in(), values.data(), vectors.out()));
+  std::ranges::sort(values);
   EXPECT_TRUE(routines.factorise(symmetric.out()));
   routines.solve_lower(symmetric.in(), a.out());
   routines.solve_transposed(symmetric.in(), a.out());

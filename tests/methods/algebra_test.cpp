@@ -66,6 +66,26 @@ TEST(Decompositions, RecoverConstructedFactors) {
   EXPECT_TRUE(inner_products(system.vectors.leftCols(5), left).cwiseAbs().isApprox(identity(5)));
 }
 
+TEST(Decompositions, EigenvectorsStayOrthonormalOnHardSpectra) {
+  Random random(7);
+  for (const Index size : {1, 2, 3, 33, 130}) {
+    const Eigen::ArrayXd steps = Eigen::ArrayXd::LinSpaced(size, 0, 1);
+    const Matrix rotation = orthonormal(random, size, size);
+    for (const Vector& values :
+         std::vector<Vector>{0 * steps, 0 * steps + 1, 1 - 2 * steps, (-600 * steps).exp(),
+                             (3 - 3 * steps).round(), 1e200 * (1 - 1e-13 * steps)}) {
+      const double scale = std::max(values.cwiseAbs().maxCoeff(), 1.0);
+      for (const Matrix& basis : {rotation, identity(size)}) {
+        const Matrix a = outer_products(basis * values.asDiagonal(), basis);
+        const auto [found, vectors] = eigensystem(a);
+        EXPECT_TRUE(((found - values) / scale).isZero(1e-9));
+        EXPECT_TRUE(gram(vectors).isIdentity(1e-12));
+        EXPECT_TRUE(((product(a, vectors) - vectors * found.asDiagonal()) / scale).isZero(1e-12));
+      }
+    }
+  }
+}
+
 TEST(Decompositions, CholeskyInvertsAndGivesTheDeterminant) {
   Random random(4);
   const Vector values = Vector::LinSpaced(6, 1, 6);
@@ -94,7 +114,7 @@ TEST(Pca, SubspaceIterationFindsTheExactComponents) {
   EXPECT_TRUE(inner_products(pca.basis, exact.vectors.leftCols(10))
                   .cwiseAbs()
                   .isApprox(identity(10), 1e-3));
-  EXPECT_TRUE(pca.project(samples).isApprox(pca.coordinates, 1e-3));
+  EXPECT_TRUE(inner_products(pca.basis, samples.colwise() - pca.mean).isApprox(pca.coordinates));
   EXPECT_TRUE(fit_pca(samples, 10).basis == pca.basis);
 }
 

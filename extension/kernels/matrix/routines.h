@@ -24,7 +24,7 @@ enum class Transpose { neither, first, second };
 struct MatrixRoutines {
   void (*multiply)(Input first, Input second, Transpose transpose, Output product);
 
-  // Reads the lower triangle; the smallest value comes first. False if it does not converge.
+  // Reads the lower triangle; the values come in no order. False if a number is not finite.
   bool (*eigensystem)(Input symmetric, double* values, Output vectors);
 
   // Replaces the lower triangle by its Cholesky factor. False unless positive definite.

@@ -16,9 +16,8 @@ Eigensystem eigensystem(const MatrixView& symmetric) {
       !system.values.allFinite()) {
     throw Error("a {0} x {0} covariance has no eigenvectors: its numbers are not finite", size);
   }
-  system.values.reverseInPlace();
-  system.vectors.rowwise().reverseInPlace();
-  return system;
+  const std::vector<Index> order = largest_first(system.values);
+  return {system.values(order), system.vectors(Eigen::all, order)};
 }
 
 Index Eigensystem::rank() const {

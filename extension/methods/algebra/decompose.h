@@ -16,7 +16,7 @@ struct Eigensystem {
   Index rank() const;
 };
 
-// Reads the lower triangle. Cannot be interrupted, and takes about a second at 1,000 rows.
+// Reads the lower triangle. Cannot be interrupted, and takes a fraction of a second at 1,000 rows.
 Eigensystem eigensystem(const MatrixView& symmetric);
 
 // a = left * diag(values) * right'

@@ -1,6 +1,7 @@
 #include "methods/algebra/matrix.h"
 
 #include <algorithm>
+#include <numeric>
 #include <stdexcept>
 
 #include "methods/algebra/blocks.h"
@@ -83,8 +84,11 @@ Matrix scatter(const MatrixView& a, Job* job) {
   return mirror_lower_triangle(multiply(a, a, Transpose::second, Tiles::lower, job));
 }
 
-Vector quadratic_forms(const MatrixView& form, const MatrixView& samples) {
-  return product(form, samples).cwiseProduct(samples).colwise().sum();
+std::vector<Index> largest_first(const Vector& values) {
+  std::vector<Index> order(values.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, [&](Index a, Index b) { return values[a] > values[b]; });
+  return order;
 }
 
 Matrix add_to_diagonal(Matrix square, double amount) {

@@ -5,6 +5,8 @@
 // asDiagonal() are best left to Eigen.
 #pragma once
 
+#include <vector>
+
 #include <Eigen/Core>
 
 #include "support/job.h"
@@ -26,8 +28,8 @@ Matrix outer_products(const MatrixView& a, const MatrixView& b, Job* job = nullp
 Matrix gram(const MatrixView& a, Job* job = nullptr);     // a' a
 Matrix scatter(const MatrixView& a, Job* job = nullptr);  // a a'
 
-// x' form x, for each column x of `samples`.
-Vector quadratic_forms(const MatrixView& form, const MatrixView& samples);
+// The positions of `values` in that order; equal ones keep theirs.
+std::vector<Index> largest_first(const Vector& values);
 
 // square + amount * identity
 Matrix add_to_diagonal(Matrix square, double amount);

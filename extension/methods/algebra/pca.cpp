@@ -45,10 +45,6 @@ Svd leading_svd(const Matrix& centred, Index max_rank, uint64_t seed, Job* job) 
 
 }  // namespace
 
-Matrix Pca::project(const MatrixView& samples, Job* job) const {
-  return inner_products(basis, samples, job).colwise() - inner_products(basis, mean).col(0);
-}
-
 Pca fit_pca(Matrix samples, Index max_rank, uint64_t seed, Job* job) {
   const auto count = static_cast<double>(std::max<Index>(samples.cols(), 1));
   Pca pca;

@@ -12,10 +12,9 @@ struct Pca {
   Matrix basis;               // dimensions x rank, orthonormal columns
   Vector variances;           // along each column of the basis: positive, largest first
   double total_variance = 0;  // of the samples, including what the basis leaves out
-  Matrix coordinates;         // rank x samples: project() of the samples themselves
+  Matrix coordinates;         // rank x samples: basis' (sample - mean)
 
   Index rank() const { return basis.cols(); }
-  Matrix project(const MatrixView& samples, Job* job = nullptr) const;  // basis' (x - mean)
 };
 
 // At most `max_rank` components: fewer if the samples span fewer, and none if they are all alike.

@@ -15,7 +15,7 @@ Recipe discriminant_recipe(Recipe recipe) {
   recipe.settings.insert(recipe.settings.begin(),
                          {flag_setting("mirror", false, Tuned::yes), noise_setting("beta", 0.03)});
   recipe.settings.push_back(integer_setting("dimensions", 128, 1, 1024, {16, 32, 128}));
-  recipe.settings.push_back(integer_setting("points", 2, 2, 5));
+  recipe.settings.push_back(points_setting(2));
   return recipe;
 }
 

@@ -32,7 +32,7 @@ PairModel fit(const Training& training, ViewPair /*pair*/) {
 
 Recipe pca_lda() {
   return discriminant_recipe({.name = "pca_lda",
-                              .settings = {integer_setting("rank", 128, 1, 4096, {64, 128, 256})},
+                              .settings = {rank_setting(128, {64, 128, 256})},
                               .fit = fit,
                               .pools_views = true});
 }

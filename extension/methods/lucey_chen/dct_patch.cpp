@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
-#include <numeric>
 
 namespace face::methods {
 namespace {
@@ -33,10 +32,7 @@ Vector coefficient_variances(const View& view, const Patch& patch) {
 
 // A column of pixels for each of the `count` coefficients of largest variance.
 Matrix strongest_cosines(const Patch& patch, const Vector& variances, Index count) {
-  std::vector<Index> order(variances.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, [&](Index a, Index b) { return variances[a] > variances[b]; });
-
+  const std::vector<Index> order = largest_first(variances);
   const Matrix cosines = cosines_over(patch);
   const Index side = cosines.rows();
   return Matrix::NullaryExpr(side * side, std::min(count, side * side), [&](Index pixel, Index k) {

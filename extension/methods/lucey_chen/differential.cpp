@@ -39,9 +39,8 @@ PairModel fit(const Training& training, ViewPair pair) {
 }  // namespace
 
 Recipe differential() {
-  return {.name = "differential",
-          .settings = {noise_setting("beta", 1), integer_setting("rank", 60, 1, 4096)},
-          .fit = fit};
+  return {
+      .name = "differential", .settings = {noise_setting("beta", 1), rank_setting(60)}, .fit = fit};
 }
 
 }  // namespace face::methods

@@ -37,11 +37,10 @@ PairModel fit(const Training& training, ViewPair pair) {
 }  // namespace
 
 Recipe differential_patch() {
-  return {
-      .name = "differential_patch",
-      .settings = {noise_setting("beta", 1), choice_setting("form", {"dct", "ssd"}),
-                   patch_sizes_setting({16}), rule_setting(), integer_setting("rank", 32, 1, 4096)},
-      .fit = fit};
+  return {.name = "differential_patch",
+          .settings = {noise_setting("beta", 1), choice_setting("form", {"dct", "ssd"}),
+                       patch_sizes_setting({16}), rule_setting(), rank_setting(32)},
+          .fit = fit};
 }
 
 }  // namespace face::methods
