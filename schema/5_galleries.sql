@@ -8,7 +8,8 @@ CREATE TABLE main.face_enrolments (
 CREATE INDEX main.face_enrolments_by_image ON face_enrolments (image_id);
 
 -- A gallery is searched in blocks: its images whose id >> 10 is the same. A block's stamp changes
--- with any of its images, so a connection reloads only the blocks that changed.
+-- with any of its images, so a connection reloads only the blocks that changed. Emptied blocks
+-- stay, which tells an emptied gallery from a mistyped name.
 CREATE TABLE main.face_gallery_blocks (
   gallery TEXT NOT NULL,
   block INTEGER NOT NULL,
@@ -36,14 +37,12 @@ CREATE TABLE main.face_search_blocks (
   UNIQUE (gallery, block, model, probe_view)
 );
 
--- A procedure (see 1_images.sql): restamps a block, or removes it if it is now empty.
+-- A procedure (see 1_images.sql): restamps a block and drops what was stored about it.
 CREATE VIEW main.face_block_changed (gallery, block) AS SELECT NULL, NULL WHERE 0;
 CREATE TRIGGER main.face_block_changed_call INSTEAD OF INSERT ON face_block_changed BEGIN
   DELETE FROM face_search_blocks WHERE gallery = NEW.gallery AND block = NEW.block;
-  DELETE FROM face_gallery_blocks WHERE gallery = NEW.gallery AND block = NEW.block;
-  INSERT INTO face_gallery_blocks SELECT NEW.gallery, NEW.block, random() WHERE EXISTS (
-    SELECT 1 FROM face_enrolments WHERE gallery = NEW.gallery
-    AND image_id BETWEEN NEW.block << 10 AND (NEW.block << 10) + 1023);
+  INSERT INTO face_gallery_blocks VALUES (NEW.gallery, NEW.block, random())
+  ON CONFLICT DO UPDATE SET stamp = excluded.stamp;
   UPDATE face_state SET token = randomblob(8);
 END;
 
@@ -68,4 +67,15 @@ CREATE TRIGGER main.face_enrolments_delete AFTER DELETE ON face_enrolments BEGIN
   INSERT INTO face_block_changed VALUES (OLD.gallery, OLD.image_id >> 10);
   DELETE FROM face_templates WHERE image_id = OLD.image_id
   AND NOT EXISTS (SELECT 1 FROM face_enrolments WHERE image_id = OLD.image_id);
+END;
+
+-- A procedure for face_forget, so that it is one statement. A row either deletes a subject, or
+-- replaces a model with a retrained one, or without a blob drops it.
+CREATE VIEW main.face_erasure (subject, model_name, model) AS SELECT NULL, NULL, NULL WHERE 0;
+CREATE TRIGGER main.face_erasure_call INSTEAD OF INSERT ON face_erasure BEGIN
+  DELETE FROM face_subjects WHERE name = NEW.subject;
+  DELETE FROM face_scores
+  WHERE NEW.subject IS NOT NULL AND NEW.subject IN (gallery_subject, probe_subject);
+  DELETE FROM face_models WHERE name = NEW.model_name AND NEW.model IS NULL;
+  UPDATE face_models SET model = NEW.model WHERE name = NEW.model_name;
 END;

@@ -1,5 +1,5 @@
 face_layer(kernels face_support Eigen3::Eigen)
 # A fused multiply-add rounds differently, and scores must not depend on the processor.
-target_compile_options(face_kernels PRIVATE -O3 -ffp-contract=off -fno-math-errno)
+target_compile_options(face_kernels PRIVATE -O3 -ffp-contract=off -fno-math-errno -fopenmp-simd)
 
 add_subdirectory(matrix)

@@ -7,9 +7,9 @@ namespace face::sql {
 std::shared_ptr<store::Session> install(sqlite3* handle) {
   auto session = std::make_shared<store::Session>(handle);
   const Registry registry(session);
-  for (const auto add :
-       {add_setup_functions, add_image_functions, add_model_functions, add_scoring_functions,
-        add_evaluation_functions, add_metric_functions, add_detection_functions}) {
+  for (const auto add : {add_setup_functions, add_image_functions, add_model_functions,
+                         add_scoring_functions, add_evaluation_functions, add_gallery_functions,
+                         add_metric_functions, add_detection_functions}) {
     if (add != nullptr) add(registry);
   }
   return session;

@@ -156,7 +156,7 @@ bool Scorer::read_stored_template(Encoded& encoded, int probe_view) {
   return true;
 }
 
-Encodings Scorer::encode(const Encodings& faces, Side side, std::span<const int> other_views) {
+void Scorer::encode(const Encodings& faces, Side side, std::span<const int> other_views) {
   const auto lacks = [&](Encoded& encoded, int other_view) {
     return encoded.view && encoded.template_for(side, other_view).empty() &&
            matcher(side, *encoded.view, other_view) != nullptr;
@@ -212,7 +212,6 @@ Encodings Scorer::encode(const Encodings& faces, Side side, std::span<const int>
     encoded->record.reset();
     session_.cache->templates.resize(encoded->key, bytes_held(*encoded));
   }
-  return to_decode;
 }
 
 void Scorer::encode_for_all_pairs(const Encodings& gallery, const Encodings& probes) {

@@ -58,9 +58,8 @@ class Scorer {
   Encodings describe(std::span<const int64_t> ids);
   Encodings describe(std::span<const Operand> operands);
 
-  // Computes, on all threads, the templates that `faces` lack against `other_views`. Returns those
-  // whose photos had to be read for it.
-  Encodings encode(const Encodings& faces, methods::Side side, std::span<const int> other_views);
+  // Computes, on all threads, the templates that `faces` lack against `other_views`.
+  void encode(const Encodings& faces, methods::Side side, std::span<const int> other_views);
   void encode_for_all_pairs(const Encodings& gallery, const Encodings& probes);
 
   // Encodes either face if need be. Nothing if one has no usable face; Error if one has a fault.

@@ -1,0 +1,88 @@
+#include "store/block_builder.h"
+
+#include <algorithm>
+#include <map>
+
+namespace face::store {
+namespace {
+
+using methods::Side;
+
+std::pair<int64_t, int64_t> id_range(const BlockKey& key) {
+  const int64_t first = key.number << block_bits;
+  return {first, first | ((1 << block_bits) - 1)};
+}
+
+SearchBlock::Group make_group(const Encodings& images, const methods::Matcher& matcher,
+                              int probe_view) {
+  SearchBlock::Group group{.view = images.front()->view.value()};
+  std::vector<const float*> templates;
+  for (const std::shared_ptr<Encoded>& image : images) {
+    group.ids.push_back(image->id());
+    group.subject_hashes.push_back(hash64(bytes_of(image->subject)));
+    templates.push_back(image->template_for(Side::gallery, probe_view).data());
+  }
+  if (can_screen(matcher)) group.rounded.emplace(templates, matcher.length());
+  return group;
+}
+
+// A vector's template is quicker to compute again than to read, and would double the file.
+bool has_costly_templates(const Model& model) {
+  return model.method != "embedding" || !model.verifier->reads_stored_vectors();
+}
+
+}  // namespace
+
+BuiltBlock build_block(Session& session, const Model& model, const BlockKey& key) {
+  const auto [first, last] = id_range(key);
+  Scorer scorer(session, model);
+  const Encodings images = scorer.describe(session.database.integers(
+      "SELECT image_id FROM main.face_enrolments"
+      " WHERE gallery = ?1 AND image_id BETWEEN ?2 AND ?3 ORDER BY image_id",
+      key.gallery, first, last));
+  scorer.encode(images, Side::gallery, {&key.probe_view, 1});
+  const std::vector<int64_t> saved = session.database.integers(
+      "SELECT image_id FROM main.face_templates"
+      " WHERE image_id BETWEEN ?1 AND ?2 AND model = ?3 AND probe_view = ?4 ORDER BY image_id",
+      first, last, model.name, key.probe_view);
+
+  BuiltBlock built{.key = key, .images = images.size()};
+  std::map<int, Encodings> by_view;
+  for (const std::shared_ptr<Encoded>& image : images) {
+    if (!image->view || model.matcher(*image->view, key.probe_view) == nullptr) continue;
+    by_view[*image->view].push_back(image);
+    if (has_costly_templates(model) && !std::ranges::binary_search(saved, image->id())) {
+      built.unsaved.push_back(image);
+    }
+  }
+  SearchBlock block;
+  for (const auto& [view, group] : by_view) {
+    block.groups.push_back(make_group(group, *model.matcher(view, key.probe_view), key.probe_view));
+  }
+  built.block = std::make_shared<const SearchBlock>(std::move(block));
+  return built;
+}
+
+void save_block(Database& database, const Model& model, const BuiltBlock& built) {
+  const KeepLastRowid keep(database);
+  const BlockKey& key = built.key;
+  // Outside a transaction each statement is a commit, so all the templates go in one.
+  Bytes templates;
+  std::string places;
+  for (const std::shared_ptr<Encoded>& image : built.unsaved) {
+    const ByteView values = bytes_of(image->template_for(Side::gallery, key.probe_view));
+    places += fmt::format("{}[{},{},{},{}]", places.empty() ? "" : ",", image->id(),
+                          image->view.value(), templates.size() + 1, values.size());
+    templates.insert(templates.end(), values.begin(), values.end());
+  }
+  if (!templates.empty()) {
+    database.run(
+        "REPLACE INTO main.face_templates SELECT value ->> 0, ?1, ?2, value ->> 1,"
+        " substr(?3, value ->> 2, value ->> 3) FROM json_each('[' || ?4 || ']')",
+        model.name, key.probe_view, ByteView(templates), places);
+  }
+  database.run("REPLACE INTO main.face_search_blocks VALUES (?1, ?2, ?3, ?4, ?5)", key.gallery,
+               key.number, model.name, key.probe_view, ByteView(built.block->serialise()));
+}
+
+}  // namespace face::store
