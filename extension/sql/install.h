@@ -15,11 +15,11 @@ std::shared_ptr<store::Session> install(sqlite3* handle);
 // One per source file in this folder.
 void add_setup_functions(const Registry& registry);
 void add_image_functions(const Registry& registry);
-[[gnu::weak]] void add_detection_functions(const Registry& registry);
+void add_detection_functions(const Registry& registry);
 void add_model_functions(const Registry& registry);
 void add_scoring_functions(const Registry& registry);
 void add_evaluation_functions(const Registry& registry);
 void add_gallery_functions(const Registry& registry);
-[[gnu::weak]] void add_metric_functions(const Registry& registry);
+void add_metric_functions(const Registry& registry);
 
 }  // namespace face::sql
