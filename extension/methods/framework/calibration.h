@@ -10,6 +10,7 @@ struct Trial {
   double score = 0;
   int gallery_subject = 0;
   int probe_subject = 0;
+  int rank = 1;  // of a genuine trial, among its probe's impostor trials; ties count against it
 
   bool genuine() const { return gallery_subject == probe_subject; }
 };

@@ -91,10 +91,20 @@ std::vector<Trial> compare_views(const Scorer& scorer, const View& gallery, cons
   const Templates galleries = make_templates(scorer, gallery, Side::gallery);
   job.check();
   const Templates probes = make_templates(scorer, probe, Side::probe);
+  const auto comparisons = choose_comparisons(galleries.labels, probes.labels, most_impostors);
   std::vector<Trial> trials;
-  for (const auto [i, j] : choose_comparisons(galleries.labels, probes.labels, most_impostors)) {
+  trials.reserve(comparisons.size());
+  std::vector<std::vector<double>> impostor_scores(probes.labels.size());
+  for (const auto [i, j] : comparisons) {
     trials.push_back({scorer.score(galleries.columns.col(i).data(), probes.columns.col(j).data()),
                       galleries.labels[i].subject, probes.labels[j].subject});
+    if (!trials.back().genuine()) impostor_scores[j].push_back(trials.back().score);
+  }
+  for (size_t k = 0; k < trials.size(); ++k) {
+    if (!trials[k].genuine()) continue;
+    for (const double other : impostor_scores[comparisons[k].probe]) {
+      trials[k].rank += other >= trials[k].score;
+    }
   }
   return trials;
 }

@@ -51,7 +51,7 @@ class Encoder {
   // A sparse matrix: output i is the sum of weights[k] x[indices[k]] over the i-th `taps` of k.
   Encoder resample(std::span<const int> indices, std::span<const float> weights, int taps) const;
 
-  // exp(-gamma |x - centre|^2), for each column of `centres`.
+  // exp(-gamma |x - centre|^2), for each column of `centres`. Centre both first, for precision.
   Encoder radial_basis(const MatrixView& centres, double gamma) const;
 
   // Feeds x to `chain`: single-input steps built on an input() of its own, and so stored once

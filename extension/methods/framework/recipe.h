@@ -50,6 +50,9 @@ struct Recipe {
   // genuine pairs, of which there may then be none.
   bool pools_views = false;
 
+  // Whether tuning aims at each probe's ranking of a gallery, and not at one threshold for all.
+  bool identifies = false;
+
   // What the encoders read; as many numbers for every crop. By default the pixels, row by row.
   std::vector<float> (*features)(const vision::Crop& crop) = [](const vision::Crop& crop) {
     return crop.pixels;

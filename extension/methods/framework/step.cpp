@@ -63,11 +63,14 @@ Batch radial_basis(const Step& step, const Batch& x) {
   const Eigen::Map<const Batch> centres(step.numbers.data(), x.rows(), step.length);
   const float gamma = step.numbers.back();
   Batch y(step.length, x.cols());
-  Eigen::VectorXf difference(x.rows());
+  const Batch lengths = dot_columns(x, x);
   for (Index centre = 0; centre < step.length; ++centre) {
+    const float* own = centres.col(centre).data();
+    const float own_length = dot(own, own, x.rows());
     for (Index column = 0; column < x.cols(); ++column) {
-      difference = x.col(column) - centres.col(centre);
-      y(centre, column) = std::exp(-gamma * dot(difference.data(), difference.data(), x.rows()));
+      const float distance =
+          own_length + lengths(column) - 2 * dot(own, x.col(column).data(), x.rows());
+      y(centre, column) = std::exp(-gamma * distance);
     }
   }
   return y;

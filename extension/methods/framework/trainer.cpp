@@ -1,6 +1,7 @@
 #include "methods/framework/trainer.h"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include <nlohmann/json.hpp>
@@ -25,6 +26,13 @@ Settings with_fixed_values(const Recipe& recipe, const Options& given) {
     values[std::string(setting.name)] = value != nullptr ? *value : Json::parse(setting.fixed);
   }
   return Settings(Options(std::move(values)));
+}
+
+// Like the rank-1 error, but less noisy, since it tells a near miss from a far one.
+double mean_log_rank(std::span<const Trial> trials) {
+  double sum = 0;
+  for (const Trial& trial : trials) sum += std::log(trial.rank);
+  return sum / static_cast<double>(std::ranges::count_if(trials, &Trial::genuine));
 }
 
 class Trainer {
@@ -84,7 +92,11 @@ class Trainer {
     double cost = 0;
     for (const auto& trials :
          validation.trials(tuning_pairs(), settings, CrossValidation::Purpose::tuning, job_)) {
-      cost += has_both_classes(trials) ? fit_calibration(trials).cost : 1;
+      if (!has_both_classes(trials)) {
+        cost += 1;
+      } else {
+        cost += recipe_.identifies ? mean_log_rank(trials) : fit_calibration(trials).cost;
+      }
     }
     return cost;
   }

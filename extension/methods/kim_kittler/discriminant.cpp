@@ -12,6 +12,7 @@ namespace face::methods {
 
 Recipe discriminant_recipe(Recipe recipe) {
   recipe.crop = kim_kittler_crop;
+  recipe.identifies = true;
   recipe.settings.insert(recipe.settings.begin(),
                          {flag_setting("mirror", false, Tuned::yes), noise_setting("beta", 0.03)});
   recipe.settings.push_back(integer_setting("dimensions", 128, 1, 1024, {16, 32, 128}));

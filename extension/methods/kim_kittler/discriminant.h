@@ -9,7 +9,8 @@
 
 namespace face::methods {
 
-// `recipe` with the paper's crop, registered on the eyes, and the settings `beta` and `dimensions`.
+// `recipe` with the paper's crop and registration, and the LDA's settings, tuned for
+// identification.
 Recipe discriminant_recipe(Recipe recipe);
 
 std::vector<int> all_views(const Training& training);
