@@ -4,7 +4,7 @@ project(sqlite-face VERSION 0.1.0 LANGUAGES C CXX
 
 option(FACE_TESTS "Build the tests" OFF)
 option(FACE_WERROR "Treat compiler warnings as errors" OFF)
-option(FACE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(FACE_SANITIZE "Build with ASan and UBSan, for tests and fuzzers; needs clang" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -20,8 +20,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${FACE_WERROR}>:-Werror>)
 add_link_options(LINKER:--as-needed)
 if(FACE_SANITIZE)
-  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -g1)
-  add_link_options(-fsanitize=address,undefined)
+  include(tests/fuzz/sanitize.cmake)
 endif()
 
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)
@@ -42,6 +41,7 @@ enable_testing()
 add_subdirectory(extension)
 add_subdirectory(loader)
 add_subdirectory(cli)
+include(packaging.cmake)
 
 if(FACE_TESTS)
   add_subdirectory(tests)

@@ -11,3 +11,5 @@ foreach(layer support kernels metrics vision methods loader)
     add_test(NAME ${layer} COMMAND ${layer}_test WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   endif()
 endforeach()
+
+add_subdirectory(fuzz)

@@ -1,0 +1,45 @@
+# shellcheck shell=bash disable=SC2154  # .ci/run sets the variables
+# The stages `fuzz` and `sanitize`, which share one build under ASan and UBSan.
+
+sanitized=build/sanitized
+fuzz_folder=$sanitized/fuzz
+mapfile -t fuzzers < <(basename -s _fuzzer.cpp tests/fuzz/*_fuzzer.cpp)
+
+build_sanitized() {
+  configure_with_tests clang libclang-rt-dev llvm
+  compile build face sqlite-face
+  CXX=clang++ configure "$sanitized" -DFACE_SANITIZE=ON -DFACE_TESTS=ON -DFACE_WERROR=ON
+  compile "$sanitized" "$@"
+}
+
+# fuzz NAME: a fixed number of inputs from a fixed seed, or else FUZZ_SECONDS of exploring.
+fuzz() (
+  local budget=(-seed=1 -runs=3000) log=$1.log
+  [[ ${FUZZ_SECONDS:-} ]] && budget=(-max_total_time="$FUZZ_SECONDS")
+  cd "$fuzz_folder" || exit
+  if ! "../tests/fuzz/$1_fuzzer" "${budget[@]}" -timeout=60 -artifact_prefix="$1-" "$1" 2>"$log"; then
+    tail -n 60 "$log" >&2
+    fail "the $1 fuzzer found a fault; its input is in $fuzz_folder"
+  fi
+  say "$1: $(grep DONE "$log")"
+)
+
+stage_fuzz() {
+  build_sanitized "${fuzzers[@]/%/_fuzzer}"
+  rm -rf "$fuzz_folder"
+  "$python" -m tests.fuzz.seeds "$fuzz_folder"
+  local name
+  for name in ${FUZZERS:-${fuzzers[*]}}; do fuzz "$name"; done
+}
+
+stage_sanitize() {
+  build_sanitized face
+  # The command line only makes these tests' databases, so the fast one serves.
+  ln -sf ../sqlite-face "$sanitized/sqlite-face"
+  local runtime
+  runtime=$(ldd "$sanitized/libface_core.so" | grep -o '/.*libclang_rt\.asan[^ ]*')
+  # Python leaks on purpose at exit; the fuzzers look for our leaks. A report must not be captured,
+  # since the process ends before pytest can show it.
+  FACE_BUILD=$sanitized LD_PRELOAD=$runtime ASAN_OPTIONS=detect_leaks=0 \
+    "$python" -m pytest --quiet --capture=sys -m "not memory" tests/sql
+}

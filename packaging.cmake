@@ -1,0 +1,30 @@
+# What is installed and where: by `cmake --install`, in the Debian package, and in the wheel.
+if(SKBUILD)
+  install(TARGETS face face_core DESTINATION sqlite_face)
+  install(TARGETS sqlite-face DESTINATION ${SKBUILD_SCRIPTS_DIR})
+  return()
+endif()
+
+install(TARGETS face face_core DESTINATION lib/sqlite-face)
+install(TARGETS sqlite-face DESTINATION bin)
+install(DIRECTORY docs DESTINATION share/doc/sqlite-face)
+install(FILES README.md DESTINATION share/doc/sqlite-face OPTIONAL)
+install(FILES LICENSE DESTINATION share/doc/sqlite-face RENAME copyright)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "the sqlite-face authors")
+set(CPACK_PACKAGE_DESCRIPTION
+    "A loadable SQLite extension that keeps photos, landmarks and trained models as
+tables, compares faces and reports error rates, with its command line.")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION science)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+# What dpkg-shlibdeps cannot see: the cascades, libraries opened on use, and the oldest host.
+get_directory_property(matio_soname DIRECTORY loader DEFINITION matio_soname)
+string(REPLACE ".so." "" matio_package ${matio_soname})
+set(CPACK_DEBIAN_PACKAGE_DEPENDS
+    "opencv-data, libcurl4, ${matio_package}, libsqlite3-0 (>= 3.40.0)")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS ca-certificates)
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS sqlite3)
+include(CPack)

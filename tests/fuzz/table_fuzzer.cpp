@@ -1,0 +1,14 @@
+// Manifests and protocol files.
+#include "loader/formats/manifest.h"
+#include "loader/formats/protocol_file.h"
+#include "tests/fuzz/folder.h"
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  using namespace face;
+  const fuzz::Folder folder({data, size});
+  for (const auto& file : folder.files()) {
+    fuzz::allowing_refusal([&] { loader::read_manifest(file); });
+    fuzz::allowing_refusal([&] { loader::read_protocol_file(file, {}); });
+  }
+  return 0;
+}

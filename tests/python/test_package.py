@@ -1,0 +1,109 @@
+"""The package sqlite_face, and the code of docs/recipes.md as that page prints it."""
+
+import json
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from urllib.parse import urlencode
+
+import pytest
+
+from tests.product import BUILD, ROOT
+
+
+@pytest.fixture
+def shell(demo_path):
+    """Runs a command beside demo.db, with the package laid out there as the wheel has it."""
+    folder = demo_path.parent
+    package = shutil.copytree(ROOT / "extension/python/sqlite_face", folder / "site/sqlite_face")
+    for name in ("face.so", "libface_core.so"):
+        shutil.copy(BUILD / name, package)
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    environment = {**os.environ, "PYTHONPATH": str(package.parent), "PATH": path}
+
+    def run(command):
+        done = subprocess.run(
+            command, shell=True, cwd=folder, env=environment, capture_output=True, text=True
+        )
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    return run
+
+
+@pytest.fixture
+def python(shell, tmp_path):
+    """Runs a script, and gives the value that `result` then has."""
+
+    def run(script, result):
+        report = f"if __name__ == '__main__':\n    import json\n    print(json.dumps({result}))\n"
+        (tmp_path / "script.py").write_text(f"{script}\n{report}")
+        return json.loads(shell("python script.py").splitlines()[-1])
+
+    return run
+
+
+def recipe(heading):
+    page = (ROOT / "docs/recipes.md").read_text()
+    return re.search(rf"^## {heading}\n.*?^```\w+\n(.*?)\n```", page, re.M | re.S)[1]
+
+
+def test_load_leaves_sql_unable_to_load_code(python):
+    script = """
+import sqlite3, sqlite_face
+db = sqlite3.connect(":memory:")
+sqlite_face.load(db)
+db.execute("SELECT face_init()")
+try:
+    db.execute("SELECT load_extension(?)", [sqlite_face.loadable_path()])
+except sqlite3.OperationalError as error:
+    refusal = str(error)"""
+    assert python(script, "refusal") == "not authorized"
+
+
+def test_load_explains_a_python_without_extensions(python):
+    script = """
+import sqlite3, sqlite_face
+try:
+    sqlite_face.load(object())
+except sqlite3.NotSupportedError as error:
+    refusal = str(error)"""
+    assert "built without extension loading" in python(script, "refusal")
+
+
+def test_pandas(python, demo):
+    rates, scores, eer = python(recipe("pandas"), "[list(rates.eer), list(pairs.score), frame_eer]")
+    assert rates == demo.column("SELECT eer(scores) FROM face_results")
+    assert scores == [
+        demo.value("SELECT face_verify(?, ?)", gallery, probe)
+        for gallery in (1, 21, 41)
+        for probe in (3, 23, 43)
+    ]
+    assert eer == pytest.approx(1 / 3)
+
+
+def test_datasette(shell, demo):
+    def get(path):
+        return json.loads(shell(f"{recipe('Datasette')} --get {shlex.quote(path)}"))["rows"]
+
+    sql = "SELECT face_verify(1, 3), eer(scores) FROM face_results"
+    assert get("/demo.json?" + urlencode({"sql": sql})) == [list(row) for row in demo.rows(sql)]
+    assert len(get("/demo/face_results.json")) == demo.value("SELECT count(*) FROM face_results")
+
+
+def test_dask_gives_the_bytes_of_a_single_process(python, demo, demo_path):
+    before = demo_path.read_bytes()
+    merged = python(recipe("Dask"), "dict(db.execute('SELECT pose, hex(scores) FROM merged'))")
+    assert demo_path.read_bytes() == before
+    assert len(merged) == 5
+    assert merged == dict(
+        demo.rows("""
+            SELECT p.pose,
+                   hex(score_set(face_verify(g.id, p.id), genuine, g.subject, p.subject))
+            FROM face_trials, face_images AS g, face_images AS p
+            WHERE fold = 'g1' AND g.id = gallery_id AND p.id = probe_id GROUP BY p.pose""")
+    )
