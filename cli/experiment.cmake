@@ -1,0 +1,12 @@
+# Each script becomes a line {"name", R"sql(text)sql"}, in the order of the papers' figures.
+file(GLOB scripts CONFIGURE_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/experiments/*.sql)
+list(SORT scripts COMPARE NATURAL)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${scripts})
+set(experiments "")
+foreach(path IN LISTS scripts)
+  cmake_path(GET path STEM name)
+  file(READ ${path} text)
+  string(APPEND experiments "{\"${name}\", R\"sql(${text})sql\"},\n")
+endforeach()
+file(CONFIGURE OUTPUT experiments.inc CONTENT "@experiments@" @ONLY)
+set_source_files_properties(experiment.cpp PROPERTIES INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR})

@@ -1,0 +1,15 @@
+-- Patch-whole against patch size, and all sizes combined by each rule.
+WITH sizes(list) AS (VALUES ('[8, 12, 16, 20, 24, 32]')),
+systems(n, system, method, settings) AS (
+  SELECT value, value || ' pixels', 'patch_whole', json_object('patch_sizes', value)
+  FROM sizes, json_each(list)
+  UNION ALL
+  SELECT 100 + key, value || ' rule', 'patch_whole',
+         json_object('patch_sizes', json(list), 'rule', value)
+  FROM sizes, json_each('["product", "sum", "min", "max"]'))
+SELECT system, fold, pose, 100 * eer(score, genuine) AS eer_percent
+FROM systems
+CROSS JOIN face_evaluate(:protocol, systems.method, json_patch(:options, settings))
+LEFT JOIN face_poses ON name = pose
+WHERE split = 'eval'
+GROUP BY n, fold, pose ORDER BY n, fold, yaw, pitch, pose;

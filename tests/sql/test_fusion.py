@@ -1,0 +1,133 @@
+"""The fusion method, on constructed vectors and the demo's synthetic heads."""
+
+import json
+import sqlite3
+
+import numpy as np
+import pytest
+
+from tests.vectors import add_people, match, match_eer, resolved_options, train, unchanged
+
+POSES = {"front": unchanged, "side": lambda vectors: vectors[:, ::-1] + 0.5}
+MEMBERS = ["cosine", "learnt", "weak"]
+RULES = {
+    "sum": np.sum,
+    "product": np.prod,
+    "max": np.max,
+    "min": np.min,
+    "median": np.median,
+    "weighted": lambda confidences, axis: np.average(confidences, axis, [1, 3, 0]),
+}
+
+
+@pytest.fixture
+def spare(db):
+    """Stores three members, and gives the images of other people: 30 frontal, then 30 turned."""
+    train(db, "cosine", "embedding", add_people(db, "one", 1, POSES), calibrate=False)
+    train(db, "learnt", "embedding", add_people(db, "many", 100, POSES))
+    train(db, "weak", "embedding", add_people(db, "few", 16, POSES))
+    return add_people(db, "spare", 30, POSES, shots=1)
+
+
+@pytest.mark.parametrize("rule", RULES)
+def test_follows_equation_6(db, spare, rule):
+    weights = {"weights": [1, 3, 0]} if rule == "weighted" else {}
+    train(db, "f", "fusion", spare, members=MEMBERS, rule=rule, calibrate=False, **weights)
+    scores = np.array([match(db, spare[:30], spare[30:], member)[:, 0] for member in MEMBERS])
+    confidences = (scores - scores.min(1, keepdims=True)) / np.ptp(scores, 1, keepdims=True)
+    inside = np.all((confidences > 0.02) & (confidences < 0.98), axis=0)
+    fused = match(db, spare[:30], spare[30:], "f")[:, 0]
+    expected = RULES[rule](confidences, axis=0)
+    assert fused[inside] == pytest.approx(expected[inside], abs=1e-5)
+    assert fused == pytest.approx(expected, abs=0.02)
+
+
+def test_confidences_of_strangers_stay_in_range_without_ties(db, spare):
+    train(db, "f", "fusion", spare, members=MEMBERS, rule="max", calibrate=False)
+    test = add_people(db, "test", 30, POSES, noise=0.01, shots=1)
+    scores, genuine = match(db, test[:30], test[30:], "f").T
+    assert np.all((scores > 0) & (scores < 1))
+    assert len(set(scores[genuine == 1])) == 30
+
+
+def test_weights_follow_the_member_that_knows_the_pose(db, spare):
+    train(db, "f", "fusion", spare, members=["cosine", "learnt"])
+    rows = resolved_options(db, "f")["learnt"]
+    (weights,) = [r["weights"] for r in rows if (r["gallery"], r["probe"]) == ("front", "side")]
+    assert weights[1] > 0.85
+    assert sum(weights) == pytest.approx(1)
+
+    threshold = db.value("SELECT threshold_at_fmr(scores, 0.02) FROM face_models WHERE name = 'f'")
+    test = add_people(db, "test", 100, POSES, shots=1)
+    scores, genuine = match(db, test[:100], test[100:], "f").T
+    assert 0.005 < np.mean(scores[genuine == 0] >= threshold) < 0.05
+
+
+def test_contains_its_members_and_their_subjects(db, spare):
+    train(db, "f", "fusion", spare, members=MEMBERS)
+    before = match(db, spare[:3], spare[30:33], "f")
+    blob = db.value("SELECT model FROM face_models WHERE name = 'f'")
+    db.rows("DELETE FROM face_models")
+    db.rows("INSERT INTO face_models (name, model) VALUES ('copy', ?)", blob)
+    assert np.array_equal(match(db, spare[:3], spare[30:33], "copy"), before)
+    subjects = json.loads(db.value("SELECT face_model_info(?, 'subjects')", blob))
+    assert {"many/0", "few/0", "spare/0"} <= set(subjects)
+
+
+def test_model_depends_on_neither_order_nor_threads(db, spare):
+    for threads, ids in [(1, spare), (3, spare[::-1])]:
+        db.rows("SELECT face_config('threads', ?)", threads)
+        train(db, str(threads), "fusion", ids, members=MEMBERS)
+    assert db.value("SELECT count(DISTINCT model) FROM face_models WHERE method = 'fusion'") == 1
+
+
+def test_refuses_a_subject_that_a_member_saw_even_under_a_new_name(db, spare):
+    seen = db.column("SELECT id FROM face_images WHERE subject = 'few/3'")
+    with pytest.raises(sqlite3.Error, match="'weak' was trained on subject 'few/3'"):
+        train(db, "f", "fusion", spare + seen, members=MEMBERS)
+    db.rows("UPDATE face_subjects SET name = 'new' WHERE name = 'few/3'")
+    with pytest.raises(sqlite3.Error, match="'weak' was trained on an image of subject 'new'"):
+        train(db, "f", "fusion", spare + seen, members=MEMBERS)
+
+
+def test_nests_three_deep(db, spare):
+    for depth, inner in enumerate(["learnt", "0", "1"]):
+        others = add_people(db, f"level{depth}", 20, POSES)
+        train(db, str(depth), "fusion", others, members=[inner, "cosine"])
+    assert match_eer(db, spare[:30], spare[30:], "2") < 0.15
+    with pytest.raises(sqlite3.Error, match="3 deep"):
+        train(db, "3", "fusion", spare, members=["2", "cosine"])
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"members": ["cosine"]}, "2 to 16"),
+        ({"members": ["cosine", "cosine"]}, "different"),
+        ({"members": ["cosine", "nobody"]}, "nobody"),
+        ({"members": MEMBERS, "rule": "mean"}, "median"),
+        ({"members": MEMBERS, "weights": [1, 2]}, "3 numbers"),
+        ({"members": MEMBERS, "weights": [0, 0, 0]}, "not all zero"),
+        ({"members": MEMBERS, "weights": [1, 1, 1], "rule": "max"}, "expected weighted"),
+    ],
+)
+def test_refuses_bad_options(db, options, message):
+    ids = add_people(db, "one", 1, POSES)
+    train(db, "cosine", "embedding", ids)
+    with pytest.raises(sqlite3.Error, match=message):
+        train(db, "f", "fusion", ids, **options)
+
+
+def test_needs_genuine_pairs(db, spare):
+    with pytest.raises(sqlite3.Error, match="too few subjects"):
+        train(db, "f", "fusion", spare[:30], members=MEMBERS)
+
+
+def test_evaluation_fuses_photo_methods_and_beats_the_weaker(demo):
+    def eer(method, options):
+        sql = "SELECT eer(score, genuine) FROM face_evaluate('demo', ?, ?) WHERE pose = 'left30'"
+        return demo.value(sql, method, json.dumps(options))
+
+    quick = {"tune": False, "rank": 32}
+    members = [{"method": method, "options": quick} for method in ("transformed", "joint")]
+    assert eer("fusion", {"members": members}) < eer("transformed", quick)
