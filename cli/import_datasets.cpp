@@ -103,8 +103,9 @@ void define_pie(CLI::App& app) {
 }
 
 void define_lfw(CLI::App& app) {
-  add_paths(app, "--pairs", define_tree(app, loader::read_lfw),
-            "A pair list (default: those in or beside ROOT)");
+  auto& options = define_tree(app, loader::read_lfw);
+  add_paths(app, "--pairs", options.pairs, "A pair list (default: those in or beside ROOT)");
+  add_landmark_options(app, options.landmarks);
 }
 
 const Command folder("import folder", "Import a folder per person, or photos named by a pattern",

@@ -64,15 +64,15 @@ void print_notes(std::FILE* stream, const loader::Dataset& dataset, const loader
   list(summary.without_face, "no face");
   list(summary.several_faces, "several faces of similar size");
   if (!summary.several_faces.empty()) {
-    say("To pick a face, give its landmarks, or its face_number in a manifest (1 is the largest).");
+    say("To pick one, give its landmarks, or its face_number (1 is the largest) with --redetect.");
   }
   for (const std::string& note : dataset.notes) say("Note: " + note);
   for (const std::string& note : summary.notes) say("Note: " + note);
   if (summary.used_cascade) {
-    say("Faces were sought with OpenCV's cascades, which see near-frontal ones only. For all "
-        "poses,");
-    say(fmt::format("run `sqlite-face model fetch {} yunet`, then import again with --redetect.",
-                    database_path));
+    say("No detector is stored, so missing landmarks rely on OpenCV's near-frontal cascades.");
+    say(fmt::format(
+        "For all poses, run `sqlite-face model fetch {} yunet` and import again with --redetect.",
+        database_path));
   }
 }
 
@@ -104,6 +104,8 @@ void run(Request& request, loader::Dataset dataset) {
   DatabaseOptions target = request.database;
   if (request.write.dry_run && !std::filesystem::exists(target.path)) target.path = ":memory:";
   Connection connection(target, Access::any);
+  // Listed pairs arrive in no order of their probes, so that index must fit in the page cache.
+  connection.database().run_script("PRAGMA cache_size = -48000; PRAGMA temp_store = MEMORY");
   const loader::Summary summary = loader::write(connection.session(), dataset, request.write);
   if (request.format == Format::aligned) {
     print_summary(dataset, summary, request.database.path, request.write.dry_run);

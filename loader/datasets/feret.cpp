@@ -114,7 +114,7 @@ Dataset read_feret(const std::filesystem::path& root, const FeretOptions& option
 
   const std::vector<File> own = list_files(options.landmarks.roots);
   add_feret_truths(dataset, own);
-  add_point_files(dataset, with_landmark_files(files, options.landmarks), options.landmarks.points);
+  add_point_files(dataset, files, options.landmarks);
   add_feret_truths(dataset, files);
 
   std::vector<std::string> without_points;

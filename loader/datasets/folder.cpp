@@ -71,7 +71,7 @@ Dataset read_folder(const std::filesystem::path& root, const FolderOptions& opti
         return fields ? std::optional(from_fields(file, *fields, options.dataset)) : std::nullopt;
       });
   settle_attributes(dataset);
-  add_point_files(dataset, with_landmark_files(files, options.landmarks), options.landmarks.points);
+  add_point_files(dataset, files, options.landmarks);
   return dataset;
 }
 

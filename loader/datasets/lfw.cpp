@@ -105,13 +105,13 @@ std::vector<File> find_pair_files(const std::filesystem::path& root, std::vector
 
 }  // namespace
 
-Dataset read_lfw(const std::filesystem::path& root,
-                 const std::vector<std::filesystem::path>& pair_files) {
+Dataset read_lfw(const std::filesystem::path& root, const LfwOptions& options) {
   const std::vector<File> files = list_files(root);
   Dataset dataset = collect_photos(root, files, "named like LFW's Ann_Example_0001", recognise);
+  add_point_files(dataset, files, options.landmarks);
   std::set<std::string> stems;
   for (const File& file :
-       pair_files.empty() ? find_pair_files(root, files) : list_files(pair_files)) {
+       options.pairs.empty() ? find_pair_files(root, files) : list_files(options.pairs)) {
     if (stems.insert(file.stem).second) dataset.protocols.push_back(read_pairs(file));
   }
   if (stems.empty())

@@ -4,12 +4,16 @@
 #include <filesystem>
 #include <vector>
 
+#include "loader/formats/points.h"
 #include "loader/records.h"
 
 namespace face::loader {
 
-// Without `pair_files`, every pairs*.txt below `root` is read, or else those beside it.
-Dataset read_lfw(const std::filesystem::path& root,
-                 const std::vector<std::filesystem::path>& pair_files);
+struct LfwOptions {
+  LandmarkOptions landmarks;
+  std::vector<std::filesystem::path> pairs;  // empty: the lists below the root, or else beside it
+};
+
+Dataset read_lfw(const std::filesystem::path& root, const LfwOptions& options);
 
 }  // namespace face::loader

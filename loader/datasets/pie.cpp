@@ -150,9 +150,8 @@ Dataset read_pie(const std::filesystem::path& root, const PieOptions& options) {
                              "named like PIE's 04012/illum/05_11 or Multi-PIE's 042_02_01_051_07",
                              recognise);
   }
-  const std::vector<File> all = with_landmark_files(files, options.landmarks);
-  add_point_files(dataset, all, options.landmarks.points);
-  add_eye_files(dataset, all);
+  add_point_files(dataset, files, options.landmarks);
+  add_eye_files(dataset, with_landmark_files(files, options.landmarks));
   add_multipie_subjects(dataset, files);
   add_kim_kittler(dataset, options);
   for (const File& file : files) {

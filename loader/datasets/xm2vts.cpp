@@ -118,8 +118,7 @@ Dataset read_xm2vts(const std::filesystem::path& root, const Xm2vtsOptions& opti
       "named like XM2VTS's 042_3_2" +
           (pattern ? ", or " + pattern->description() : " (see --pattern)"),
       [&](const File& file) {
-        // A loose pattern may fit the standard names too; it takes them only if it names its
-        // frontal.
+        // Where both fit, the pattern wins only if the user has also named its frontal pose.
         const auto posed =
             pattern ? recognise_posed(file, *pattern, options.frontal) : std::nullopt;
         const auto standard =
@@ -127,8 +126,7 @@ Dataset read_xm2vts(const std::filesystem::path& root, const Xm2vtsOptions& opti
         return standard ? standard : posed;
       });
 
-  const std::vector<File> all = with_landmark_files(files, options.landmarks);
-  add_point_files(dataset, all, options.landmarks.points, Usual68::xm2vts);
+  add_point_files(dataset, files, options.landmarks, Usual68::xm2vts);
 
   const auto has = [&](const std::string& set) {
     return std::ranges::any_of(dataset.images,

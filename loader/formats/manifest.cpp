@@ -8,6 +8,7 @@
 
 #include "loader/formats/attribute_columns.h"
 #include "loader/text/rows.h"
+#include "loader/text/text.h"
 
 namespace face::loader {
 namespace {
@@ -73,7 +74,8 @@ std::optional<double> read_bounded(Rows& rows, std::optional<size_t> column, dou
 }
 
 vision::Pose read_pose(Rows& rows, const Columns& columns) {
-  vision::Pose pose{.name = std::string(columns.pose ? rows[*columns.pose] : "")};
+  vision::Pose pose;
+  if (columns.pose && !is_missing(rows[*columns.pose])) pose.name = rows[*columns.pose];
   const auto yaw = read_bounded(rows, columns.yaw, -180, 180);
   const auto pitch = read_bounded(rows, columns.pitch, -90, 90);
   if (pitch.value_or(0) != 0 && !yaw) rows.fail("a pitch is given without a yaw");
@@ -113,6 +115,18 @@ ImageRecord read_image(Rows& rows, const Columns& columns, std::string_view data
   return image;
 }
 
+// They stay two people, but are more often a slip of the keyboard.
+void note_similar_subjects(Dataset& dataset) {
+  std::map<std::string, std::set<std::string>> spellings;
+  for (const ImageRecord& image : dataset.images)
+    spellings[lower_case(image.subject)].insert(image.subject);
+  std::vector<std::string> similar;
+  for (const auto& [lower, names] : spellings) {
+    if (names.size() > 1) similar.push_back(fmt::to_string(fmt::join(names, " and ")));
+  }
+  dataset.note("subjects that differ only in letter case, and count as different people", similar);
+}
+
 }  // namespace
 
 Dataset read_manifest(const std::filesystem::path& file, std::string_view dataset,
@@ -136,6 +150,7 @@ Dataset read_manifest(const std::filesystem::path& file, std::string_view datase
   }
   if (result.images.empty()) throw Error("{}: no rows follow the header", file.string());
 
+  note_similar_subjects(result);
   settle_attributes(result, rows.delimiter() != Delimiter::comma);
   return result;
 }

@@ -165,9 +165,10 @@ class PointFiles {
 
 }  // namespace
 
-void add_point_files(Dataset& dataset, std::span<const File> files, const std::string& points,
+void add_point_files(Dataset& dataset, std::span<const File> tree, const LandmarkOptions& options,
                      Usual68 usual) {
-  const Scheme chosen = points.empty() ? Scheme() : parse_scheme(points);
+  const Scheme chosen = options.points.empty() ? Scheme() : parse_scheme(options.points);
+  const std::vector<File> files = with_landmark_files(tree, options);
   PointFiles point_files(files, dataset);
   std::vector<std::string> unknown;
   for (ImageRecord& image : dataset.images) {

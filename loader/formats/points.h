@@ -20,9 +20,9 @@ struct LandmarkOptions {
 // Two orders of 68 points are in use. Their shapes tell them apart; this settles a tie.
 enum class Usual68 { ibug, xm2vts };
 
-// Fills in each image's missing landmarks from the files that are named after it, earlier files
-// first.  The photos must be among `files`.
-void add_point_files(Dataset& dataset, std::span<const File> files, const std::string& points,
+// Fills in each image's missing landmarks from the files that are named after it. The photos must
+// be in `tree`.
+void add_point_files(Dataset& dataset, std::span<const File> tree, const LandmarkOptions& options,
                      Usual68 usual = Usual68::ibug);
 
 // The pairs of numbers from cell `first` on, named in turn. There must be two at least.

@@ -78,11 +78,21 @@ void Rows::require_header(std::initializer_list<std::string_view> names) {
 }
 
 bool Rows::find_data(const Test& is_data) {
-  if (!search([&] { return !is_comment(cells_.front()) && is_data(*this); })) return false;
+  const auto accept = [&] {
+    if (is_comment(cells_.front())) return false;
+    if (is_data(*this)) return true;
+    // Some programs end every row with a delimiter.
+    const size_t whole = size();
+    while (cells_.back().empty()) cells_.pop_back();
+    return size() < whole && is_data(*this);
+  };
+  if (!search(accept)) return false;
   const Position data = row_start_;
   width_ = cells_.size();
   for (next_ = {}; read_row() && row_start_.offset < data.offset;) {
-    if (!cells_.front().starts_with('#') && (size() == width_ || parse_number(cells_.back()))) {
+    const bool is_padded_title = width_ > 2 && size() > 1 && all_empty(cells().subspan(1));
+    const bool is_title = is_padded_title || (size() != width_ && !parse_number(cells_.back()));
+    if (!is_title && !cells_.front().starts_with('#')) {
       fail("{} is neither a known header nor like the data on line {}",
            quote(fmt::to_string(fmt::join(cells_, " "))), data.line);
     }
@@ -258,7 +268,9 @@ std::optional<double> Rows::finite_or_missing(size_t column) {
   return finite(column);
 }
 
-std::string Rows::where(size_t line) const { return fmt::format("{}:{}", name_, line); }
+std::string Rows::where(size_t line) const {
+  return line == 0 ? name_ : fmt::format("{}:{}", name_, line);
+}
 
 std::string Rows::describe(size_t column) const {
   return column < columns_.size() ? columns_[column] : fmt::format("cell {}", column + 1);

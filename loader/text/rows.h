@@ -54,7 +54,7 @@ class Rows {
   void require_header(std::initializer_list<std::string_view> names);
 
   // For a file without a header: finds the first row, and the delimiter, whose cells `is_data`
-  // accepts. That row is then the current one, and next() yields it again; a row of another width
+  // accepts. next() then starts at that row; a row of another width
   // is an error. A title is passed over, but nothing that could be a damaged row of data.
   bool find_data(const Test& is_data);
 

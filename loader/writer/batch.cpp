@@ -38,7 +38,7 @@ Batch gather(std::span<ImageStep> steps, int threads) {
 void read_photos(store::Session& session, Batch& batch) {
   batch.photos.resize(batch.steps.size());
   session.job().for_each(batch.steps.size(),
-                         [&](size_t i) { batch.photos[i] = read_photo(*batch.steps[i]->record); });
+                         [&](size_t i) { batch.photos[i] = batch.steps[i]->read(); });
   for (size_t i = 0; i < batch.steps.size(); ++i) {
     store::NewImage& image = batch.images.emplace_back(batch.steps[i]->wanted);
     image.photo = batch.photos[i];
@@ -48,9 +48,12 @@ void read_photos(store::Session& session, Batch& batch) {
 }
 
 // Moves the landmarks and pose of a temporary copy to the stored image.
-void adopt_analysis(store::Database& database, int64_t id, int64_t copy) {
-  database.run("DELETE FROM main.face_landmarks WHERE image_id = ?", id);
-  database.run("UPDATE main.face_landmarks SET image_id = ? WHERE image_id = ?", id, copy);
+void adopt_analysis(store::Database& database, const ImageStep& step, int64_t copy) {
+  const int64_t id = step.id;
+  if (!step.keeps_landmarks) {
+    database.run("DELETE FROM main.face_landmarks WHERE image_id = ?", id);
+    database.run("UPDATE main.face_landmarks SET image_id = ? WHERE image_id = ?", id, copy);
+  }
   database.run(
       "UPDATE main.face_images SET (pose, estimated_yaw, estimated_pitch) = "
       "(SELECT pose, estimated_yaw, estimated_pitch FROM main.face_images WHERE id = ?2) WHERE id "
@@ -84,14 +87,16 @@ size_t store_batch(store::Session& session, std::span<ImageStep> steps, Summary&
     summary.used_cascade = summary.used_cascade || added.used_cascade;
     if (added.outcome == Outcome::several_faces && step.record->centred) {
       added = add_middle_face(session, batch.images[i]);
-    } else if (added.outcome == Outcome::several_faces) {
+    } else if (added.outcome == Outcome::several_faces ||
+               (added.outcome == Outcome::refused && step.record->face)) {
+      // A number past the last face picks none. A damaged photo is refused here again.
       added = store::add_without_face(session, batch.images[i]);
       step.has_several_faces = true;
     }
     if (added.outcome == Outcome::refused) {
-      step.fault = added.error;
+      if (step.fault.empty()) step.fault = added.error;
     } else if (step.action == Action::reanalyse) {
-      adopt_analysis(session.database, step.id, added.id);
+      adopt_analysis(session.database, step, added.id);
     } else {
       step.id = added.id;
     }

@@ -80,8 +80,8 @@ class Revision {
     const vision::Landmarks& given = step_.wanted.landmarks;
     const bool needs_detector =
         !given.contains("left_eye") || !given.contains("right_eye") || !given.contains("nose_tip");
-    const bool picks_face = step_.record->face && !has_face(database_, step_.id);
-    if (new_pose || new_points || picks_face || (redetect && needs_detector)) {
+    step_.keeps_landmarks = !new_points && !(redetect && needs_detector);
+    if (new_pose || !step_.keeps_landmarks) {
       step_.action = Action::reanalyse;
     } else {
       step_.action = new_subject || attributes ? Action::relabel : Action::none;
@@ -151,11 +151,7 @@ void look_at_photo(ImageStep& step, std::string& found_fingerprint) {
     step.fault = error ? error.message() : "it is not a file";
     return;
   }
-  try {
-    if (step.id != 0) found_fingerprint = fingerprint(read_photo(*step.record));
-  } catch (const Error& fault) {
-    step.fault = fault.what();
-  }
+  if (step.id != 0) found_fingerprint = fingerprint(step.read());
 }
 
 }  // namespace
@@ -179,7 +175,7 @@ ImagePlan plan_images(store::Session& session, const Dataset& dataset, const Wri
   std::vector<std::string> fingerprints(plan.steps.size());
   session.job().for_each(
       plan.steps.size(), [&](size_t i) { look_at_photo(plan.steps[i], fingerprints[i]); },
-      "Comparing");
+      "comparing");
 
   for (size_t i = 0; i < plan.steps.size(); ++i) {
     ImageStep& step = plan.steps[i];
@@ -205,8 +201,14 @@ bool has_face(store::Database& database, int64_t image_id) {
              .size() == 3;
 }
 
-Bytes read_photo(const ImageRecord& record) {
-  return record.file.empty() ? record.render() : read_file(record.file, vision::max_photo_bytes);
+Bytes ImageStep::read() {
+  try {
+    return record->file.empty() ? record->render()
+                                : read_file(record->file, vision::max_photo_bytes);
+  } catch (const Error& error) {
+    fault = error.what();
+    return {};
+  }
 }
 
 std::string describe(const ImageRecord& record) {

@@ -27,8 +27,12 @@ struct ImageStep {
   store::NewImage wanted;  // the record, merged with what is stored; without the photo
   std::string fault;       // why the photo cannot be read
   bool has_several_faces = false;
+  bool keeps_landmarks = false;  // only its pose changes, and the user may have corrected them
 
   bool decodes() const { return action == Action::add || action == Action::reanalyse; }
+
+  // The photo, or else nothing and a `fault`. Thread-safe.
+  Bytes read();
 };
 
 struct ImagePlan {
@@ -42,8 +46,6 @@ ImagePlan plan_images(store::Session& session, const Dataset& dataset, const Wri
 
 // Whether a stored image has the points that registration needs.
 bool has_face(store::Database& database, int64_t image_id);
-
-Bytes read_photo(const ImageRecord& record);
 
 // "manifest.csv:12: images/ada.jpg"
 std::string describe(const ImageRecord& record);

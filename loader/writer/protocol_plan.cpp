@@ -136,14 +136,19 @@ size_t count_trials(const ProtocolPart& part, const Catalogue& catalogue) {
   return claims.size();
 }
 
-ProtocolSummary summarise(const ProtocolRows& rows, const Catalogue& catalogue) {
-  std::set<std::string_view> folds;
-  size_t trials = 0;
-  for (const auto& [place, part] : rows.parts) {
-    folds.insert(place.first);
-    trials += count_trials(part, catalogue);
+ProtocolSummary summarise(const ProtocolRows& rows, const Catalogue& catalogue,
+                          std::vector<std::string>& notes) {
+  std::map<std::string_view, size_t> trials_by_fold;
+  for (const auto& [place, part] : rows.parts)
+    trials_by_fold[place.first] += count_trials(part, catalogue);
+  ProtocolSummary summary{rows.name, trials_by_fold.size()};
+  for (const auto& [fold, trials] : trials_by_fold) {
+    summary.trials += trials;
+    if (trials == 0)
+      notes.push_back(
+          fmt::format("fold {} of {} has no gallery or no probes", quote(fold), rows.name));
   }
-  return {rows.name, folds.size(), trials};
+  return summary;
 }
 
 bool includes(const ProtocolRows& whole, const ProtocolRows& some) {
@@ -180,11 +185,10 @@ std::vector<ProtocolRows> plan_protocols(store::Database& database, const Datase
                                           protocol.name, absent.size(),
                                           first_few({absent.begin(), absent.end()})));
     }
-    ProtocolSummary counts = summarise(rows, catalogue);
-    if (counts.trials == 0) {
-      summary.notes.push_back(fmt::format("{} has no gallery or no probes{}", protocol.name,
-                                          protocol.may_lack_images ? ", so it was not made" : ""));
-      if (protocol.may_lack_images) continue;
+    ProtocolSummary counts = summarise(rows, catalogue, summary.notes);
+    if (counts.trials == 0 && protocol.may_lack_images) {
+      summary.notes.push_back(protocol.name + " was not made, as it would have no trials");
+      continue;
     }
     counts.changed =
         should_store(rows, stored_rows(database, rows.name), protocol.may_lack_images, faults);

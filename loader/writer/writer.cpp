@@ -56,12 +56,13 @@ class Import {
       ImageStep& step = steps[i];
       if (!step.decodes() || !step.fault.empty()) return;
       try {
-        vision::decode(read_photo(*step.record), vision::Channels::grey);
+        const Bytes photo = step.read();
+        if (step.fault.empty()) vision::decode(photo, vision::Channels::grey);
       } catch (const Error& error) {
         step.fault = error.what();
       }
     };
-    session_.job().for_each(steps.size(), check, "Checking photos");
+    session_.job().for_each(steps.size(), check, "checking photos");
     photos_checked_ = true;
   }
 
@@ -92,7 +93,7 @@ class Import {
       const std::span<ImageStep> rest = steps.subspan(done);
       const size_t taken = store_batch(session_, rest, summary_);
       done += taken;
-      if (session_.progress) session_.progress("Importing", done, steps.size());
+      if (session_.progress) session_.progress("importing", done, steps.size());
 
       const bool commit_due = done < steps.size() && Clock::now() - last_commit >= commit_interval;
       const bool check_rest = commit_due && !photos_checked_;

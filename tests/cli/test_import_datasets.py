@@ -17,6 +17,7 @@ from tests.cli.trees import (
     column,
     given_points,
     leaked_subjects,
+    pts,
     roles,
     rows,
     save,
@@ -43,16 +44,6 @@ FERET_LISTS = {
     "dup1": "probe_dup1_temporal_zero_to_34_months",
     "dup2": "probe_dup2_at_least_18_months",
 }
-
-
-@pytest.fixture
-def path(tmp_path):
-    return tmp_path / "faces.db"
-
-
-@pytest.fixture
-def root(tmp_path):
-    return tmp_path / "discs"
 
 
 @pytest.fixture(scope="module")
@@ -319,7 +310,8 @@ def test_lfw_has_the_published_counts(path, root, data):
     for line in (root.parent / "pairs.txt").read_text().splitlines()[1:]:
         cells = line.split()
         for name, number in (cells[:2], (cells[0], cells[2]) if len(cells) == 3 else cells[2:]):
-            save(root / f"{name}/{name}_{int(number):04}.jpg")
+            photo = save(root / f"{name}/{name}_{int(number):04}.jpg")
+            save(photo.with_suffix(".pts"), pts([(2, 2), (5, 2), (4, 5)]))
     cli("import", "lfw", path, root)
     sql = (
         "SELECT sum(genuine), count(*) FROM face_trials WHERE protocol = 'lfw/pairs' GROUP BY fold"

@@ -18,16 +18,6 @@ from tests.product import cli
 FACE = {"left_eye": (30, 40), "right_eye": (70, 41), "nose_tip": (50, 60)}
 
 
-@pytest.fixture
-def path(tmp_path):
-    return tmp_path / "faces.db"
-
-
-@pytest.fixture
-def root(tmp_path):
-    return tmp_path / "photos"
-
-
 def images(path):
     return dict(rows(path, "SELECT name, subject FROM face_images"))
 

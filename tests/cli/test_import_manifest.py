@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import signal
 import sqlite3
 import subprocess
 import time
@@ -151,6 +152,16 @@ def test_later_landmarks_complete_a_photo_that_had_no_face(path):
     ]
 
 
+def test_a_later_pose_keeps_corrected_landmarks(path):
+    eyes = "path,subject,left_eye_x,left_eye_y,right_eye_x,right_eye_y,pose\n"
+    eyes += "photos/a1.pgm,a,2,2,5,2,"
+    run(path, "manifest", eyes)
+    rows(path, "UPDATE face_landmarks SET y = 7 WHERE name = 'nose_tip'")
+    assert "1 updated" in run(path, "manifest", eyes + "mine").stdout
+    assert column(path, "SELECT y FROM face_landmarks WHERE name = 'nose_tip'") == [7]
+    assert column(path, "SELECT pose FROM face_images") == ["mine"]
+
+
 def test_a_column_that_differs_between_manifests_stops_describing_the_subject(path):
     for name, session in (("a1", 1), ("a2", 2), ("a1", 1)):
         run(
@@ -184,36 +195,42 @@ def test_several_faces_and_a_better_detector(path, data):
     ]
 
 
-@pytest.fixture
-def long_manifest(path):
-    """Takes a few seconds on one thread: large photos that are small on disk."""
-    Image.new("L", (2500, 2500)).save(path.with_name("large.png"))
+def start_long_import(path, last_row=""):
+    """An import of 200 large photos, held up after its first batch until a commit is due."""
+    Image.new("L", (1500, 1500)).save(path.with_name("large.png"))
     for i in range(200):
         (path.parent / f"{i}.png").symlink_to("large.png")
-    return f"path,subject,{POINTS}\n" + "".join(f"{i}.png,s,2,2,5,2,4,5\n" for i in range(200))
+    listed = "".join(f"{i}.png,s,2,2,5,2,4,5\n" for i in range(200))
+    manifest = save(path.with_name("long.csv"), f"path,subject,{POINTS}\n{listed}{last_row}")
+    command = [CLI, "import", "manifest", path, manifest, "--threads", "1"]
+    process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
+    while process.poll() is None and not path.with_name(f"{path.name}-journal").exists():
+        time.sleep(0.002)
+    process.send_signal(signal.SIGSTOP)
+    time.sleep(1.1)
+    process.send_signal(signal.SIGCONT)
+    return process
 
 
-def test_a_long_import_commits_nothing_before_a_late_fault(path, long_manifest):
+def test_a_long_import_commits_nothing_before_a_late_fault(path):
     run(path, "manifest", MANIFEST)
     before = path.read_bytes()
     save(path.with_name("cut.pgm"), TINY[:-9])
-    error = run(path, "manifest", long_manifest + "cut.pgm,s", "--threads", 1, status=2).stderr
-    assert "manifest.csv:202: " in error
+    _, error = start_long_import(path, "cut.pgm,s").communicate()
+    assert "long.csv:202: " in error
     assert path.read_bytes() == before
 
 
-def test_a_killed_import_resumes(path, long_manifest):
+def test_a_killed_import_resumes(path):
     run(path, "manifest", MANIFEST)
-    manifest = save(path.with_name("long.csv"), long_manifest)
-    with subprocess.Popen([CLI, "import", "manifest", path, manifest, "--threads", "1"]) as process:
-        while process.poll() is None and column(path, "SELECT count(*) FROM face_images") == [3]:
-            time.sleep(0.02)
+    count = "SELECT count(*) FROM face_images WHERE subject = 's'"
+    with start_long_import(path) as process, closing(sqlite3.connect(path)) as watcher:
+        while process.poll() is None and watcher.execute(count).fetchall() == [(0,)]:
+            time.sleep(0.005)
         process.kill()
-    kept = column(path, "SELECT count(*) - 3 FROM face_images")[0]
-    if kept == 200:
-        pytest.skip("this machine finished the import in one transaction")
-    assert kept > 0
-    output = cli("import", "manifest", path, manifest).stdout
+    (kept,) = column(path, count)
+    assert 0 < kept < 200
+    output = cli("import", "manifest", path, path.with_name("long.csv")).stdout
     assert f"{200 - kept} new, 0 updated, {kept} already stored" in output
 
 

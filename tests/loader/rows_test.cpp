@@ -79,8 +79,8 @@ TEST_F(RowsTest, KeepsWhatQuotesHold) {
 }
 
 TEST_F(RowsTest, ReadsDataWithoutAHeader) {
-  for (const char* content :
-       {"a 1.5\nb -2\n", "a,1.5\nb,-2\n", "a;1,5\nb;-2\n", "My scores of May\n\na\t1.5\nb\t-2\n"}) {
+  for (const char* content : {"a 1.5\nb -2\n", "a,1.5\nb,-2\n", "a;1,5\nb;-2\n", "a,1.5,\nb,-2,\n",
+                              "My scores of May\n\na\t1.5\nb\t-2\n"}) {
     EXPECT_THAT(without_header(content), ElementsAre(Pair("a", 1.5), Pair("b", -2))) << content;
   }
   EXPECT_THAT([&] { without_header("a oops\nb -2\n"); }, fails_with(":1: 'a oops' is neither"));
