@@ -149,9 +149,9 @@ LONDON_EER_AT_45_AND_90 = {
     "joint": (13.0, 14.4),
     "differential": (12.7, 16.5),
     "differential_patch": (13.2, 18.8),
-    "pca_lda": (23, 27),
-    "pca_lm_lda": (18.5, 21.5),
-    "llda": (19, 22),
+    "pca_lda": (19.5, 25),
+    "pca_lm_lda": (16, 20),
+    "llda": (15.5, 19),
     "gda": (16, 20),
     "lut3d": (13, 24),
 }

@@ -10,12 +10,13 @@
 
 namespace face::methods {
 
-Recipe discriminant_recipe(Recipe recipe) {
+Recipe discriminant_recipe(Recipe recipe, bool mirror) {
   recipe.crop = kim_kittler_crop;
   recipe.identifies = true;
-  recipe.settings.insert(recipe.settings.begin(),
-                         {flag_setting("mirror", false, Tuned::yes), noise_setting("beta", 0.03)});
-  recipe.settings.push_back(integer_setting("dimensions", 128, 1, 1024, {16, 32, 128}));
+  recipe.settings.insert(recipe.settings.begin(), noise_setting("beta", 0.03));
+  recipe.settings.push_back(integer_setting("dimensions", 32, 1, 1024, {16, 32, 64, 128}));
+  // Last, since the other settings must suit the number of classes before it can be judged.
+  recipe.settings.push_back(flag_setting("mirror", mirror, Tuned::yes));
   recipe.settings.push_back(points_setting(2));
   return recipe;
 }

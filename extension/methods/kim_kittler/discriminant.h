@@ -11,7 +11,8 @@ namespace face::methods {
 
 // `recipe` with the paper's crop and registration, and the LDA's settings, tuned for
 // identification.
-Recipe discriminant_recipe(Recipe recipe);
+// `mirror` is that setting's fixed value.
+Recipe discriminant_recipe(Recipe recipe, bool mirror = true);
 
 std::vector<int> all_views(const Training& training);
 

@@ -34,7 +34,8 @@ Recipe pca_lda() {
   return discriminant_recipe({.name = "pca_lda",
                               .settings = {rank_setting(128, {64, 128, 256})},
                               .fit = fit,
-                              .pools_views = true});
+                              .pools_views = true},
+                             /*mirror=*/false);
 }
 
 }  // namespace face::methods
