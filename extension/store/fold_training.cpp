@@ -14,6 +14,7 @@ namespace {
 
 // Of the world's subjects, one in this many scales a fusion where there is no development set.
 constexpr size_t set_aside_ratio = 4;
+constexpr size_t fewest_subjects = 4;  // that any method trains on
 
 std::string image_field(Database& database, std::string_view sql, int64_t id) {
   Statement row = database.query(sql, id);
@@ -22,6 +23,12 @@ std::string image_field(Database& database, std::string_view sql, int64_t id) {
 
 std::string subject_of(Database& database, int64_t id) {
   return image_field(database, "SELECT subject FROM main.face_images WHERE id = ?1", id);
+}
+
+std::set<std::string> subjects_of(Database& database, const std::vector<int64_t>& ids) {
+  std::set<std::string> subjects;
+  for (const int64_t id : ids) subjects.insert(subject_of(database, id));
+  return subjects;
 }
 
 std::vector<int64_t> images_of(const Trials& trials) {
@@ -84,21 +91,45 @@ struct FusionSets {
   std::vector<int64_t> scaling;
 };
 
-// A closed-set protocol's development set shares subjects with its world, and so cannot serve.
+// One that shares subjects with the world set would misjudge the members, and one that shares them
+// with the evaluation set would flatter the fusion.
+bool is_independent(Database& database, const Fold& fold, const Trials& development) {
+  const std::set<std::string> own = subjects_of(database, images_of(development));
+  const auto is_apart = [&](const std::vector<int64_t>& ids) {
+    return std::ranges::none_of(subjects_of(database, ids),
+                                [&](const std::string& subject) { return own.contains(subject); });
+  };
+  return is_apart(fold.world) && std::ranges::all_of(fold.splits, [&](const Trials& trials) {
+           return &trials == &development || is_apart(images_of(trials));
+         });
+}
+
 FusionSets divide_for_fusion(Database& database, const Fold& fold, uint64_t seed) {
   const auto dev = std::ranges::find(fold.splits, "dev", &Trials::split);
-  if (dev != fold.splits.end() && !fold.closed_set) return {fold.world, images_of(*dev)};
+  if (dev != fold.splits.end() && is_independent(database, fold, *dev)) {
+    return {fold.world, images_of(*dev)};
+  }
 
   std::map<std::string, std::vector<int64_t>> by_subject;
   for (const int64_t id : fold.world) by_subject[subject_of(database, id)].push_back(id);
   std::vector<std::vector<int64_t>> people;
   people.reserve(by_subject.size());
   for (auto& [subject, ids] : by_subject) people.push_back(std::move(ids));
+  if (people.size() < 2 * fewest_subjects) {
+    throw Error(
+        "fold {} of protocol {} has {} world subjects; a fusion and its members need {} each",
+        quote(fold.name), quote(fold.protocol), people.size(), fewest_subjects);
+  }
   Random(seed).shuffle(people);
+  // Someone with a single image gives no genuine trial, and so teaches a fusion nothing.
+  std::ranges::stable_partition(people, [](const auto& ids) { return ids.size() > 1; });
+  const auto paired = std::ranges::count_if(people, [](const auto& ids) { return ids.size() > 1; });
+  const size_t set_aside =
+      std::max(fewest_subjects, (paired + set_aside_ratio - 1) / set_aside_ratio);
 
   FusionSets sets;
   for (size_t i = 0; i < people.size(); ++i) {
-    std::vector<int64_t>& set = i % set_aside_ratio == 0 ? sets.scaling : sets.members;
+    std::vector<int64_t>& set = i < set_aside ? sets.scaling : sets.members;
     set.insert(set.end(), people[i].begin(), people[i].end());
   }
   return sets;
@@ -115,28 +146,37 @@ Bytes train_fusion(Session& session, const Fold& fold, const Options& options,
   const FusionSets sets =
       divide_for_fusion(session.database, fold, options.integer("seed", 0, INT64_MAX).value_or(0));
 
-  ExtraModels trained;
+  // Every request is checked before any member is trained.
+  std::map<std::string, methods::TrainingRequest> requests;
   Json names = Json::array();
   for (const Json& entry : *members) {
     const Options member(entry.is_object() ? entry : Json{{"method", entry}});
     member.allow_only({"method", "options"});
     const std::string method = member.text("method").value_or("");
+    // Its own members would be stored models, which may have seen the evaluation subjects.
+    if (method == "fusion") options.reject("members", "methods other than fusion");
     const Options own(member.has("options") ? *member.find("options") : Json::object());
     const std::string name =
-        trained.contains(method) ? fmt::format("{}/{}", method, names.size() + 1) : method;
-    trained[name] = train_model(session, training_request(session, method, with_pairs(own, pairs)),
-                                sets.members);
+        requests.contains(method) ? fmt::format("{}/{}", method, names.size() + 1) : method;
+    requests[name] = training_request(session, method, with_pairs(own, pairs));
+    methods::check_request(requests[name]);
     names.push_back(name);
   }
-  const Options named = with_pairs(options.with("members", names.dump()), pairs);
-  return train_model(session, training_request(session, "fusion", named, &trained), sets.scaling);
+  ExtraModels trained;
+  const auto fusion = training_request(
+      session, "fusion", with_pairs(options.with("members", names.dump()), pairs), &trained);
+  methods::check_request(fusion);
+
+  for (const auto& [name, request] : requests) {
+    trained[name] = train_model(session, request, sets.members);
+  }
+  return train_model(session, fusion, sets.scaling);
 }
 
 }  // namespace
 
 void check_disjoint(Database& database, const Fold& fold) {
-  std::set<std::string> world;
-  for (const int64_t id : fold.world) world.insert(subject_of(database, id));
+  const std::set<std::string> world = subjects_of(database, fold.world);
   refuse_overlap(database, fold, "the world set",
                  [&](int64_t, const std::string& subject) { return world.contains(subject); });
 }

@@ -6,6 +6,7 @@ import sqlite3
 import numpy as np
 import pytest
 
+from tests import patterns
 from tests.vectors import add_people, match, match_eer, resolved_options, train, unchanged
 
 POSES = {"front": unchanged, "side": lambda vectors: vectors[:, ::-1] + 0.5}
@@ -131,3 +132,76 @@ def test_evaluation_fuses_photo_methods_and_beats_the_weaker(demo):
     quick = {"tune": False, "rank": 32}
     members = [{"method": method, "options": quick} for method in ("transformed", "joint")]
     assert eer("fusion", {"members": members}) < eer("transformed", quick)
+
+
+def add_protocol(db, world, dev, evaluation):
+    """In both splits, the first half of the images is the gallery."""
+    rows = [("eval", "world", image) for image in world]
+    for split, ids in [("dev", dev), ("eval", evaluation)]:
+        roles = ["gallery"] * (len(ids) // 2) + ["probe"] * (len(ids) // 2)
+        rows += [(split, role, image) for role, image in zip(roles, ids, strict=True)]
+    db.rows("DELETE FROM face_protocols")
+    db.executemany(
+        "INSERT INTO face_protocol_images (protocol, split, role, image_id) VALUES ('p', ?, ?, ?)",
+        rows,
+    )
+
+
+COSINE_AND_LEARNT = [{"method": "embedding", "options": {"calibrate": False}}, "embedding"]
+
+
+def evaluated(db):
+    return db.column(
+        """SELECT score FROM face_evaluate('p', 'fusion', ?) WHERE split = 'eval'
+           ORDER BY gallery_id, probe_id""",
+        json.dumps({"members": COSINE_AND_LEARNT}),
+    )
+
+
+def test_evaluation_scales_on_a_development_set_of_other_subjects(db):
+    world = add_people(db, "world", 40, POSES, shots=1)
+    dev, test = (add_people(db, group, 10, POSES, shots=1) for group in ("dev", "test"))
+    add_protocol(db, world, dev, test)
+    pairs = [["front", "side"]]
+    train(db, "cosine", "embedding", world, calibrate=False)
+    train(db, "learnt", "embedding", world, pairs=pairs)
+    train(db, "f", "fusion", dev, members=["cosine", "learnt"], pairs=pairs)
+    assert evaluated(db) == list(match(db, test[:10], test[10:], "f")[:, 0])
+
+
+def test_evaluation_ignores_a_development_set_of_its_own_subjects(db):
+    world = add_people(db, "world", 10, POSES, shots=1)
+    test = add_people(db, "test", 10, POSES, shots=1)
+    add_protocol(db, world, [], test)
+    without = evaluated(db)
+    add_protocol(db, world, test, test)
+    assert evaluated(db) == without
+
+    add_protocol(db, world[:7] + world[10:17], [], test)
+    with pytest.raises(sqlite3.Error, match="7 world subjects"):
+        evaluated(db)
+
+
+@pytest.mark.parametrize("rule", ["weighted", "median"])
+def test_joins_photos_with_stored_vectors_on_every_path(db, rule):
+    random = np.random.default_rng(0)
+    ids = []
+    for subject, identity in enumerate(random.normal(size=(30, 16))):
+        for shot in range(4):
+            options = {
+                "pose": "front",
+                "landmarks": {"left_eye": [33, 36], "right_eye": [63, 36], "nose_tip": [48, 54]},
+                "vector": list(identity + 0.4 * random.normal(size=16)),
+            }
+            photo = patterns.pattern(subject, "front", shot)
+            ids += db.column("SELECT face_add(?, ?, ?)", str(subject), photo, json.dumps(options))
+    train(db, "photo", "joint", ids[:40], tune=False)
+    train(db, "vector", "embedding", ids[:40])
+    train(db, "f", "fusion", ids[40:80], members=["photo", "vector"], rule=rule)
+
+    gallery, probe = ids[80::4], ids[83]
+    db.executemany("INSERT INTO face_enrolments VALUES ('g', ?)", [(image,) for image in gallery])
+    found = db.rows("SELECT image_id, score FROM face_search('g', ?, 3, 'f')", probe)
+    scores = [(image, db.value("SELECT verify_fusion(?, ?)", image, probe)) for image in gallery]
+    assert found == sorted(scores, key=lambda row: -row[1])[:3]
+    assert found[0][0] == gallery[0]
