@@ -55,3 +55,22 @@ def demo_path(demo_original, tmp_path):
 def demo(demo_path):
     with closing(connect(demo_path)) as database:
         yield database
+
+
+@pytest.fixture(scope="session")
+def small_original(tmp_path_factory):
+    path = tmp_path_factory.mktemp("small") / "small.db"
+    cli("demo", path, "--people", 16)
+    return path
+
+
+@pytest.fixture
+def small_path(small_original, tmp_path):
+    """The demo with 16 heads. Head n has ids 10n-9 to 10n: two at yaw 0, -30, 30, -60, 60."""
+    return shutil.copy(small_original, tmp_path / "small.db")
+
+
+@pytest.fixture
+def small(small_path):
+    with closing(connect(small_path)) as database:
+        yield database
