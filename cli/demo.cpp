@@ -77,7 +77,9 @@ void run(const Request& request) {
   Connection connection(request.database, Access::any);
   store::Database& database = connection.database();
   if (!store::has_schema(database) ||
-      database.exists("SELECT 1 FROM face_images WHERE name NOT GLOB 'synthetic/*'")) {
+      database.exists(
+          "SELECT 1 FROM face_images WHERE name NOT GLOB 'synthetic/*'"
+          " UNION ALL SELECT 1 FROM face_models WHERE NOT EXISTS (SELECT 1 FROM face_images)")) {
     throw Error("{} holds other data; name a new file", request.database.path);
   }
   fmt::print(

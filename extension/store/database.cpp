@@ -24,21 +24,22 @@ void adopt_host(const sqlite3_api_routines* api) {
 // A statement left unfinalised makes sqlite3_close fail, and the only notice that SQLite gives
 // before that check is to disconnect virtual tables. This one has no rows and exists to hear it.
 struct CloseHook : sqlite3_vtab {
-  Database* database;
+  using Shelves = std::shared_ptr<Database::Shelves>;
+  Shelves shelves;
 
   static int connect(sqlite3* handle, void* owner, int, const char* const*, sqlite3_vtab** table,
                      char**) {
     if (const int code = sqlite3_declare_vtab(handle, "CREATE TABLE x(unused)")) return code;
-    auto* database = static_cast<Database*>(owner);
-    *table = new (std::nothrow) CloseHook{{}, database};
-    database->hears_of_close_ = *table != nullptr;
+    const Shelves& shelves = *static_cast<Shelves*>(owner);
+    *table = new (std::nothrow) CloseHook{{}, shelves};
+    shelves->hear_of_close = *table != nullptr;
     return *table != nullptr ? SQLITE_OK : SQLITE_NOMEM;
   }
 
   static int disconnect(sqlite3_vtab* table) {
     const auto* hook = static_cast<CloseHook*>(table);
-    hook->database->hears_of_close_ = false;
-    for (auto& [sql, shelf] : hook->database->shelves_) {
+    hook->shelves->hear_of_close = false;
+    for (auto& [sql, shelf] : hook->shelves->by_sql) {
       for (sqlite3_stmt* statement : std::exchange(shelf, {})) sqlite3_finalize(statement);
     }
     delete hook;
@@ -59,7 +60,8 @@ Statement::Statement(Statement&& other) noexcept
 
 Statement::~Statement() {
   if (handle_ == nullptr) return;
-  if (shelf_ != nullptr && database_->hears_of_close_ && shelf_->size() < shelf_->capacity()) {
+  if (shelf_ != nullptr && database_->shelves_->hear_of_close &&
+      shelf_->size() < shelf_->capacity()) {
     sqlite3_reset(handle_);
     sqlite3_clear_bindings(handle_);
     shelf_->push_back(handle_);
@@ -125,16 +127,19 @@ ByteView Statement::blob(int column) const {
 }
 
 Database::Database(sqlite3* handle) : handle_(handle) {
-  check(sqlite3_create_module(handle, "face_close_hook", &CloseHook::module, this));
+  check(sqlite3_create_module_v2(
+      handle, "face_close_hook", &CloseHook::module, new CloseHook::Shelves(shelves_),
+      [](void* owned) { delete static_cast<CloseHook::Shelves*>(owned); }));
 }
 
 Statement Database::prepare(std::string_view sql) {
-  auto found = shelves_.find(sql);
-  if (found == shelves_.end()) found = shelves_.emplace(sql, std::vector<sqlite3_stmt*>()).first;
+  auto& by_sql = shelves_->by_sql;
+  auto found = by_sql.find(sql);
+  if (found == by_sql.end()) found = by_sql.emplace(sql, std::vector<sqlite3_stmt*>()).first;
   std::vector<sqlite3_stmt*>& shelf = found->second;
   sqlite3_stmt* handle = nullptr;
   if (shelf.empty()) {
-    if (!hears_of_close_) {
+    if (!shelves_->hear_of_close) {
       sqlite3_exec(handle_, "PRAGMA main.table_info(face_close_hook)", nullptr, nullptr, nullptr);
     }
     shelf.reserve(2);  // so that giving a statement back cannot throw

@@ -4,6 +4,7 @@
 #include <concepts>
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -156,9 +157,14 @@ class Database {
   friend class Statement;
   friend struct CloseHook;
 
+  // Shared with CloseHook, which outlives this object if the extension is loaded again.
+  struct Shelves {
+    std::map<std::string, std::vector<sqlite3_stmt*>, std::less<>> by_sql;
+    bool hear_of_close = false;
+  };
+
   sqlite3* handle_;
-  std::map<std::string, std::vector<sqlite3_stmt*>, std::less<>> shelves_;
-  bool hears_of_close_ = false;
+  std::shared_ptr<Shelves> shelves_ = std::make_shared<Shelves>();
 };
 
 // Rolls back unless committed. The outermost takes the write lock at once, waiting as the host's

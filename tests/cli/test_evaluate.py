@@ -73,7 +73,7 @@ def test_several_gallery_images_make_one_claim_and_no_face_is_counted(small, sma
     small.executescript("""
         DELETE FROM face_protocol_images WHERE fold = 'g2';
         UPDATE face_protocol_images SET role = 'gallery' WHERE image_id = 2;
-        DELETE FROM face_landmarks WHERE image_id = 14""")
+        DELETE FROM face_landmarks WHERE image_id = 24""")
     assert evaluate(small_path, "demo", "--model", "demo", "--run", "r")[-1]["unscored"] == 8
     claim = small.rows("""SELECT gallery_id, score, (face_verify(1, 3) + face_verify(2, 3)) / 2
                           FROM face_scores WHERE run = 'r' AND probe_id = 3 AND genuine""")

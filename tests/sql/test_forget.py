@@ -44,10 +44,11 @@ def test_a_retrained_model_is_the_one_that_never_saw_them(small):
 
 
 def test_a_fusion_is_retrained_after_its_members(small):
+    small.rows("INSERT INTO face_models (name, model) SELECT 'twin', model FROM face_models")
     small.rows("""INSERT INTO face_models (name, model)
-                  SELECT 'a', face_train('fusion', image_id, '{"members": ["demo", "demo"]}')
+                  SELECT 'a', face_train('fusion', image_id, '{"members": ["demo", "twin"]}')
                   FROM face_protocol_images WHERE fold = 'g2' AND role = 'world'""")
-    assert forget(small, TRAINED, models="retrain")["models"] == ["a", "demo"]
+    assert forget(small, TRAINED, models="retrain")["models"] == ["a", "demo", "twin"]
     assert not any(
         TRAINED.encode() in blob for blob in small.column("SELECT model FROM face_models")
     )

@@ -1,0 +1,118 @@
+// sqlite-face enrol: adds photos to a gallery and stores their templates, wholly or not at all.
+#include "cli/decision.h"
+#include "cli/importing.h"
+#include "loader/datasets/folder.h"
+#include "loader/formats/tree.h"
+#include "support/files.h"
+#include "vision/decode.h"
+
+namespace face::cli {
+namespace {
+
+struct Request {
+  DatabaseOptions database;
+  std::string gallery;
+  std::vector<std::filesystem::path> paths;
+  std::optional<std::string> subject;
+  loader::FolderOptions folder;
+  std::optional<int> face;
+  std::optional<std::string> model;
+};
+
+// Cameras reuse file names, so an image is also named by its content.
+loader::ImageRecord photo_of(const std::string& subject, const std::filesystem::path& file,
+                             std::optional<int> face) {
+  const std::string content = fingerprint(read_file(file, vision::max_photo_bytes));
+  return {.name = fmt::format("{}/{:.8}-{}", subject, content, file.filename().string()),
+          .subject = subject,
+          .file = file,
+          .face = face};
+}
+
+loader::Dataset gather(const Request& request) {
+  if (!request.subject) {
+    if (request.paths.size() > 1 || !std::filesystem::is_directory(request.paths.front())) {
+      throw Error("say whose photos these are with --subject, or name one folder of people");
+    }
+    return loader::read_folder(request.paths.front(), request.folder);
+  }
+  loader::Dataset dataset;
+  for (const std::filesystem::path& path : request.paths) {
+    if (!std::filesystem::is_directory(path)) {
+      dataset.images.push_back(photo_of(*request.subject, path, request.face));
+      continue;
+    }
+    for (const loader::File& file : loader::list_files(path)) {
+      if (!file.is_photo()) continue;
+      dataset.images.push_back(photo_of(*request.subject, file.path, request.face));
+    }
+  }
+  return dataset;
+}
+
+size_t enrol_faces(store::Database& database, const std::string& gallery,
+                   const std::vector<int64_t>& ids) {
+  size_t enrolled = 0;
+  for (const int64_t id : ids) {
+    if (!database.exists("SELECT 1 FROM main.face_landmarks WHERE image_id = ?1", id)) continue;
+    database.run("INSERT INTO main.face_enrolments VALUES (?1, ?2)", gallery, id);
+    ++enrolled;
+  }
+  return enrolled;
+}
+
+// Without one obvious model there is nothing to store yet; the first search will do it.
+void store_templates(store::Database& database, const Request& request) {
+  const bool has_obvious_model = database.exists(
+      "SELECT 1 FROM (SELECT count(*) AS models, sum(is_default) AS defaults"
+      " FROM main.face_models WHERE method <> 'yunet') WHERE 1 IN (models, defaults)");
+  if (!request.model && !has_obvious_model) return;
+  store::Statement index = prepare_with_model(database, "SELECT face_index(?{})", request.model);
+  bind_model(index.bind(request.gallery), request.model);
+  index.run();
+}
+
+void run(const Request& request) {
+  const loader::Dataset dataset = gather(request);
+  Connection connection(request.database, Access::create);
+  store::Database& database = connection.database();
+  store::Transaction transaction(database);
+  const loader::Summary summary =
+      loader::write(connection.session(), dataset, {.on_conflict = loader::OnConflict::keep});
+  const size_t enrolled = enrol_faces(database, request.gallery, summary.ids);
+  if (enrolled == 0) {
+    throw Error("nothing was enrolled: {}",
+                summary.several_faces.empty()
+                    ? no_face_advice(database)
+                    : "there are several faces of similar size; pick one with --face");
+  }
+  store_templates(database, request);
+  transaction.commit();
+  print_summary(dataset, summary, request.database.path);
+  fmt::print("Enrolled {} of {} photos in gallery {}.\n", enrolled, summary.ids.size(),
+             quote(request.gallery));
+}
+
+void define(CLI::App& app) {
+  const auto request = std::make_shared<Request>();
+  add_database_options(app, request->database);
+  app.add_option("GALLERY", request->gallery, "The gallery's name")->required();
+  app.add_option("PATH", request->paths,
+                 "A folder with one folder per person or, with --subject, photos and folders")
+      ->required();
+  CLI::Option* subject = app.add_option("--subject", request->subject, "Whom all the photos show");
+  app.add_option("--pattern", request->folder.pattern, "How paths name people: '{subject}_*'")
+      ->excludes(subject);
+  app.add_option("--dataset", request->folder.dataset, "A prefix for subject and image names")
+      ->excludes(subject);
+  app.add_option("--face", request->face, "Which of several faces: 1 is the largest")
+      ->needs(subject);
+  app.add_option("--model", request->model,
+                 "Store templates for this model (default: the default)");
+  app.callback([request] { run(*request); });
+}
+
+const Command command("enrol", "Add photos to a gallery", define);
+
+}  // namespace
+}  // namespace face::cli
