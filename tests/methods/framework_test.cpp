@@ -1,0 +1,136 @@
+// The framework's parts on constructed numbers, and its reader on damaged models.
+#include <algorithm>
+#include <cmath>
+
+#include "methods/envelope.h"
+#include "methods/framework/calibration.h"
+#include "methods/framework/encoder_table.h"
+#include "methods/framework/scorer.h"
+#include "methods/statistics/cohort.h"
+#include "tests/methods/constructed.h"
+#include "tests/methods/portraits.h"
+#include "tests/testing.h"
+
+namespace face::methods {
+namespace {
+
+using constructed::random_matrix;
+using face::testing::fails_with;
+
+TEST(Encoder, StepsDoWhatTheySay) {
+  Random random(1);
+  const Matrix x = random_matrix(random, 5, 3);
+  const Matrix m = random_matrix(random, 5, 5);
+  const Encoder input = Encoder::input(5);
+  const auto gives = [&](const Encoder& encoder, const Matrix& expected) {
+    return encoder.apply(x).isApprox(expected, 1e-5);
+  };
+  EXPECT_TRUE(gives(input.minus(m.col(0)).project(m), inner_products(m, x.colwise() - m.col(0))));
+  EXPECT_TRUE(gives(input.quadratic(m), inner_products(x, product(m, x)).diagonal().transpose()));
+  EXPECT_TRUE(gives(input.unit_length(), x.colwise().normalized()));
+  EXPECT_TRUE(gives(input.times(0).unit_length(), 0 * x));
+  EXPECT_TRUE(gives(input.mean_of_largest(1), x.colwise().maxCoeff()));
+  EXPECT_TRUE(gives(input.times(2).then(Encoder::input(5).multiply(m)), product(m, 2 * x)));
+  EXPECT_TRUE(gives(input.resample(std::array{4, 1}, std::array{2.0F, 3.0F}, 2),
+                    2 * x.row(4) + 3 * x.row(1)));
+}
+
+TEST(Encoder, ThatDoublesItsOutputWithoutEndIsRefused) {
+  Encoder encoder = Encoder::input(4);
+  for (int i = 0; i < 26; ++i) encoder = Encoder::concatenate({encoder, encoder});
+  ByteWriter writer(model_format);
+  const EncoderWriter steps(writer, {&encoder, 1});
+  const Bytes blob = std::move(writer).seal();
+  ByteReader reader(blob, model_format);
+  EXPECT_THAT([&] { return EncoderReader(reader, 4); }, fails_with("too many for its size"));
+}
+
+TEST(Calibration, RecoversTheLogLikelihoodRatioOfTwoGaussians) {
+  // Means of 1020 and 1000 with a deviation of 10 give (score - 1010) / 5, whatever the counts.
+  Random random(2);
+  std::vector<Trial> trials(40'000);
+  for (size_t i = 0; i < trials.size(); ++i) {
+    const bool genuine = i % 10 == 0;
+    trials[i] = {(genuine ? 1020 : 1000) + 10 * random.normal(), 0, genuine ? 0 : 1};
+  }
+  const Calibration line = fit_calibration(trials).calibration;
+  EXPECT_NEAR(line.slope, 0.2, 0.01);
+  EXPECT_NEAR(line(1010), 0, 0.05);
+}
+
+TEST(Calibration, KeepsTheOrderOfSeparableConstantAndBackwardScores) {
+  for (const double genuine : {1.0, 0.0, -1.0}) {
+    const Calibration line =
+        fit_calibration(std::vector<Trial>{{genuine, 0, 0}, {0, 0, 1}, {0, 1, 0}}).calibration;
+    EXPECT_GT(line.slope, 0);
+    EXPECT_LT(std::abs(line(genuine)), 3);
+  }
+}
+
+TEST(GenuinePairs, StayFewAndCoverEveryImageOfABusySubject) {
+  View view;
+  for (int photo = 0; photo < 200; ++photo) view.labels.push_back({.photo = photo});
+  const GenuinePairs pairs = genuine_pairs(view, view);
+  for (int image = 0; image < view.size(); ++image) {
+    EXPECT_THAT(std::ranges::count(pairs.gallery, image),
+                ::testing::AllOf(::testing::Ge(8), ::testing::Le(17)));
+  }
+}
+
+TEST(Cohort, SubtractsTheMeanOfBothFacesBaselines) {
+  const constructed::World world;
+  const Encoder pixels = Encoder::input(constructed::pixels);
+  Term term = negative_squared_distance(pixels, pixels);
+  term.constant = 7;
+  const auto plain = [](const Vector& a, const Vector& b) { return 7 - (a - b).squaredNorm(); };
+  const auto baseline = [&](const Vector& face, const Matrix& cohort) {
+    Vector scores(cohort.cols());
+    for (Index i = 0; i < scores.size(); ++i) scores[i] = plain(face, cohort.col(i));
+    std::sort(scores.begin(), scores.end());
+    return scores.tail(scores.size() / 5).mean();
+  };
+  const auto literal = [&](const Vector& a, const Vector& b) {
+    return plain(a, b) -
+           (baseline(a, world.views[1].images()) + baseline(b, world.views[0].images())) / 2;
+  };
+  const PairModel model = PairModel::of(relative_to_cohort(term, world.views[0], world.views[1]));
+  EXPECT_TRUE(world.scores(model, {0, 1}).isApprox(world.scores(literal, {0, 1}), 1e-4));
+}
+
+// A stranger can seal any bytes with a valid checksum.
+Bytes resealed(const Bytes& model, size_t position, uint8_t value) {
+  constexpr size_t prefix = 8;
+  ByteWriter writer(model_format);
+  for (size_t i = prefix; i + sizeof(uint64_t) < model.size(); ++i) {
+    writer.value(i == position ? value : model[i]);
+  }
+  return std::move(writer).seal();
+}
+
+TEST(Model, WithAnyByteChangedIsRefusedOrScoresFinitely) {
+  const std::vector<Sample> samples = portraits::population(4, {0});
+  const Bytes model =
+      portraits::train("patch_whole", samples,
+                       R"({"rank": 1, "patch_sizes": 64, "tune": false, "calibrate": false})");
+  const auto try_damage = [&](size_t position, uint8_t value) {
+    try {
+      const auto verifier = portraits::load(resealed(model, position, value));
+      const Matcher* matcher = verifier->matcher(0, 0);
+      ASSERT_NE(matcher, nullptr);
+      const auto gallery = matcher->encode(*samples[0].face, Side::gallery);
+      const auto probe = matcher->encode(*samples[1].face, Side::probe);
+      EXPECT_TRUE(std::isfinite(matcher->score(gallery.data(), probe.data()))) << position;
+    } catch (const Error& refusal) {
+      EXPECT_STRNE(refusal.what(), "");
+    }
+  };
+  // Nearly everything but the bases' own numbers lies near the two ends.
+  Random random(3);
+  for (size_t offset = 0; offset < 800; ++offset) {
+    try_damage(offset, random.below(256));
+    try_damage(model.size() - 1 - offset, random.below(256));
+  }
+}
+
+}  // namespace
+}  // namespace face::methods

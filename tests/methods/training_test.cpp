@@ -1,0 +1,204 @@
+// What training does for every method: views, pairs, tuning, calibration, and awkward sets.
+#include <algorithm>
+#include <cmath>
+
+#include <nlohmann/json.hpp>
+
+#include "metrics/rates.h"
+#include "metrics/score_set.h"
+#include "support/random.h"
+#include "tests/methods/portraits.h"
+#include "tests/testing.h"
+
+namespace face::methods {
+namespace {
+
+using face::testing::fails_with;
+using portraits::eer_of_strangers;
+using portraits::load;
+using portraits::population;
+using portraits::portrait;
+using portraits::posed;
+using portraits::score;
+using portraits::train;
+
+constexpr std::string_view raw = R"({"tune": false, "calibrate": false})";
+
+class OwnMethod : public ::testing::TestWithParam<const char*> {};
+
+INSTANTIATE_TEST_SUITE_P(Both, OwnMethod, ::testing::Values("patch_whole", "dense"));
+
+TEST_P(OwnMethod, ModelDependsOnNeitherOrderNorThreads) {
+  std::vector<Sample> samples = population(8, {0, 30});
+  const Bytes model = train(GetParam(), samples);
+  Random(1).shuffle(samples);
+  EXPECT_TRUE(train(GetParam(), samples, "{}", 3) == model);
+}
+
+TEST_P(OwnMethod, VerifiesStrangersAcrossPoseAndWithinOneFromOneImageEach) {
+  const auto verifier = load(train(GetParam(), population(40, {0, 30}),
+                                   R"({"contrast": true, "tune": false, "calibrate": false})"));
+  EXPECT_LT(eer_of_strangers(*verifier, 0, 30), 0.25);
+  EXPECT_LT(eer_of_strangers(*verifier, 0, 0), 0.25);
+}
+
+TEST_P(OwnMethod, ScoresAPairAlikeInEitherOrder) {
+  const auto verifier = load(train(GetParam(), population(8, {0, 30}), R"({"tune": false})"));
+  const double forward = score(*verifier, portrait(900, 0), portrait(901, 30));
+  EXPECT_NEAR(score(*verifier, portrait(901, 30), portrait(900, 0)), forward, 1e-3);
+}
+
+TEST_P(OwnMethod, TrainsWithoutRegularisationAndOnTheFewestSubjects) {
+  for (const char* options : {R"({"alpha": 0, "beta": 0, "calibrate": false})", "{}"}) {
+    const auto verifier = load(train(GetParam(), population(4, {0, 30}), options));
+    EXPECT_TRUE(std::isfinite(score(*verifier, portrait(900, 0), portrait(901, 30))));
+  }
+}
+
+TEST_P(OwnMethod, RefusesImagesThatAreAllAlike) {
+  std::vector<Sample> samples = population(6, {0, 30});
+  for (Sample& sample : samples) {
+    auto face = std::make_shared<vision::Face>(*sample.face);
+    std::ranges::fill(face->chip->grey.data, 0);
+    sample.face = face;
+  }
+  EXPECT_THAT([&] { train(GetParam(), samples); }, fails_with("all alike"));
+}
+
+TEST(Training, RankCapsTheTemplate) {
+  const auto length = [](const char* method, const char* options) {
+    return load(train(method, population(12, {0}), options))->matcher(0, 0)->length();
+  };
+  EXPECT_EQ(length("patch_whole", R"({"rank": 5, "tune": false, "calibrate": false})"), 2 * 5 + 2);
+  EXPECT_EQ(length("dense", R"({"rank": 5, "tune": false, "calibrate": false})"), 2 * 7 * 5 + 2);
+}
+
+TEST(Training, ResolvedOptionsKeepWhatWasGivenAndReproduceTheModel) {
+  const std::vector<Sample> samples = population(10, {0, 30});
+  const Bytes model = train("patch_whole", samples, R"({"beta": 0.7})");
+  const ModelInfo info = describe_model(model);
+  EXPECT_EQ(info.requested_options, R"({"beta":0.7})");
+  EXPECT_EQ(Json::parse(info.options)["beta"], 0.7);
+  EXPECT_EQ(score(*load(train("patch_whole", samples, info.options)), samples[0], samples[3]),
+            score(*load(model), samples[0], samples[3]));
+}
+
+TEST(Training, TuningNormalisesContrastWhereExposureVaries) {
+  std::vector<Sample> samples = population(24, {0, 30});
+  Random random(2);
+  for (Sample& sample : samples) {
+    auto face = std::make_shared<vision::Face>(*sample.face);
+    const double gain = random.uniform(0.2, 1);
+    for (uint8_t& level : face->chip->grey.data) level = static_cast<uint8_t>(gain * level);
+    sample.face = face;
+  }
+  const Bytes model = train("patch_whole", samples, R"({"calibrate": false})");
+  EXPECT_EQ(Json::parse(describe_model(model).options)["contrast"], true);
+}
+
+TEST(Training, HeldOutScoresComeFromUnseenSubjects) {
+  // With names dealt at random, only a model that had seen a pair could tell it from any other.
+  std::vector<Sample> samples;
+  for (int person = 0; person < 20; ++person) {
+    samples.insert(samples.end(), {portrait(person, 0), portrait(20 + person, 30)});
+    samples.back().subject = portrait(person, 0).subject;
+  }
+  const Bytes model =
+      train("patch_whole", samples, R"({"tune": false, "pairs": [["front", "right30"]]})");
+  EXPECT_GT(metrics::eer(metrics::ScoreSet::parse(describe_model(model).held_out_scores)), 0.35);
+}
+
+TEST(Training, LeavesOutSamplesWithoutAFace) {
+  std::vector<Sample> samples = population(5, {0, 30});
+  const Bytes model = train("patch_whole", samples, raw);
+  samples.push_back({"faceless", "0", std::make_shared<vision::Face>()});
+  EXPECT_TRUE(train("patch_whole", samples, raw) == model);
+  EXPECT_EQ(describe_model(model).images.size(), 10U);
+}
+
+TEST(Training, CopiesOfOnePhotoAreNoGenuinePair) {
+  std::vector<Sample> samples = population(6, {0});
+  for (const Sample& sample : population(6, {0})) {
+    samples.push_back(posed(sample, {"copy", vision::Angles{.yaw = 80}}));
+  }
+  EXPECT_EQ(load(train("patch_whole", samples, raw))->matcher(0, 1), nullptr);
+}
+
+TEST(Training, TooFewSubjectsAreRefused) {
+  EXPECT_THAT(
+      [] {
+        train("patch_whole", population(3, {0, 30}, 2));
+      },
+      fails_with("at least 4 in one pose, and got 3"));
+  EXPECT_THAT([] { train("patch_whole", {}); }, fails_with("too few subjects"));
+}
+
+TEST(Training, BadOptionsAreNamed) {
+  const auto refusal = [](const char* options, const char* message) {
+    EXPECT_THAT(
+        [&] {
+          check_request({"patch_whole", Options::parse(options)});
+        },
+        fails_with(message));
+  };
+  refusal(R"({"bta": 1})", "unknown option 'bta'");
+  refusal(R"({"beta": -1})", "'beta' is -1");
+  refusal(R"({"points": 4})", "2, 3 or 5");
+  refusal(R"({"patch_sizes": [16, 16]})", "distinct whole numbers");
+  refusal(R"({"patch_sizes": [65]})", "to 64");
+  refusal(R"({"pairs": ["front", "left"]})", "pose names");
+  EXPECT_THAT([] { check_request({"patchwhole"}); }, fails_with("unknown method 'patchwhole'"));
+}
+
+TEST(Training, StopsWhenAsked) {
+  const std::vector<Sample> samples = population(20, {0, 30});
+  Job job(2, [] { return true; });
+  EXPECT_THROW(methods::train({"patch_whole"}, samples, job), Interrupted);
+}
+
+TEST(Views, AreFoundByNameAndThenByAngle) {
+  const auto verifier = load(train("patch_whole", population(5, {0, 30}), raw));
+  EXPECT_EQ(verifier->view_of({"right30"}), 1);
+  EXPECT_EQ(verifier->view_of({"right30", vision::Angles{.yaw = -20}}), 0);
+  EXPECT_EQ(verifier->view_of({"", vision::Angles{.yaw = 60}}), 1);
+  EXPECT_EQ(verifier->view_of({"", vision::Angles{.yaw = 61}}), std::nullopt);
+  EXPECT_EQ(verifier->view_of({"unknown"}), std::nullopt);
+}
+
+TEST(Views, ThatAreOnlyNamedGetAnglesFromTheirShape) {
+  std::vector<Sample> samples = population(6, {-45, 0});
+  for (Sample& sample : samples) sample = posed(sample, {sample.face->pose.name});
+  const auto verifier = load(train("patch_whole", samples, raw));
+  EXPECT_NEAR(verifier->views()[0].angles->yaw, 0, 8);
+  EXPECT_NEAR(verifier->views()[1].angles->yaw, -45, 12);
+}
+
+TEST(Views, AreFormedFromAnglesWherePosesHaveNoNames) {
+  std::vector<Sample> samples = population(6, {0, 30});
+  Random random(3);
+  for (Sample& sample : samples) {
+    const double yaw = sample.face->pose.angles->yaw + random.uniform(-8, 8);
+    sample = posed(sample, {"", vision::Angles{.yaw = yaw}});
+  }
+  const auto verifier = load(train("patch_whole", samples, raw));
+  ASSERT_EQ(verifier->views().size(), 2U);
+  EXPECT_NE(verifier->matcher(0, 1), verifier->matcher(0, 0));
+}
+
+TEST(Pairs, OnlyThoseAskedForAreTrainedAndNearOnesFallBack) {
+  const auto verifier = load(train("patch_whole", population(5, {0, 30, 75}),
+                                   R"({"calibrate": false, "pairs": [["front", "right75"]]})"));
+  ASSERT_NE(verifier->matcher(0, 2), nullptr);
+  EXPECT_EQ(verifier->matcher(1, 2), verifier->matcher(0, 2));
+  EXPECT_EQ(verifier->matcher(0, 1), nullptr);
+}
+
+TEST(Pairs, ThatNoSubjectsShareAreRefused) {
+  std::vector<Sample> samples = population(5, {0});
+  for (int person = 5; person < 10; ++person) samples.push_back(portrait(person, 75));
+  EXPECT_THAT([&] { train("patch_whole", samples, R"({"pairs": [["front", "right75"]]})"); },
+              fails_with("poses that at least 4 subjects share"));
+}
+
+}  // namespace
+}  // namespace face::methods
