@@ -81,7 +81,7 @@ Crop shift_circularly(const Crop& crop) {
 }
 
 Crop disturb(Crop crop, Random& random) {
-  const double movement = 0.02 * crop.width;
+  const double movement = 0.005 * crop.width;
   cv::Mat_<float> from_x = two_scale_noise(crop, movement, movement, random);
   cv::Mat_<float> from_y = two_scale_noise(crop, movement, movement, random);
   for (int y = 0; y < crop.height; ++y) {

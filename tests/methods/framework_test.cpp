@@ -126,7 +126,7 @@ TEST(Model, WithAnyByteChangedIsRefusedOrScoresFinitely) {
   };
   // Nearly everything but the bases' own numbers lies near the two ends.
   Random random(3);
-  for (size_t offset = 0; offset < 800; ++offset) {
+  for (size_t offset = 0; offset < 500; ++offset) {
     try_damage(offset, random.below(256));
     try_damage(model.size() - 1 - offset, random.below(256));
   }

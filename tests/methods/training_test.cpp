@@ -36,8 +36,7 @@ TEST_P(OwnMethod, ModelDependsOnNeitherOrderNorThreads) {
 }
 
 TEST_P(OwnMethod, VerifiesStrangersAcrossPoseAndWithinOneFromOneImageEach) {
-  const auto verifier = load(train(GetParam(), population(40, {0, 30}),
-                                   R"({"contrast": true, "tune": false, "calibrate": false})"));
+  const auto verifier = load(train(GetParam(), population(40, {0, 30}), raw));
   EXPECT_LT(eer_of_strangers(*verifier, 0, 30), 0.25);
   EXPECT_LT(eer_of_strangers(*verifier, 0, 0), 0.25);
 }

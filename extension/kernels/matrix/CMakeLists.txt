@@ -13,8 +13,10 @@ set(flags_avx512 -mavx512f -mavx512dq -mavx512vl -mfma)
 foreach(set avx2 avx512)
   add_library(face_matrix_${set} OBJECT eigen_routines.cpp)
   target_link_libraries(face_matrix_${set} PRIVATE face_support Eigen3::Eigen)
+  # Eigen's shortcut for tiny products rounds according to where its result lies in memory.
   target_compile_definitions(face_matrix_${set} PRIVATE
-    FACE_MATRIX_ROUTINES=${set}_matrix_routines Eigen=Eigen_${set} NDEBUG)
+    FACE_MATRIX_ROUTINES=${set}_matrix_routines Eigen=Eigen_${set} NDEBUG
+    EIGEN_GEMM_TO_COEFFBASED_THRESHOLD=0)
   # GCC 12 mistakes its own AVX-512 intrinsics for reads of uninitialised values.
   target_compile_options(face_matrix_${set} PRIVATE
     ${flags_${set}} -O2 -ffp-contract=off -fno-math-errno -fno-sanitize=all -Wno-uninitialized

@@ -1,5 +1,6 @@
 #include "methods/framework/corpus.h"
 
+#include <algorithm>
 #include <map>
 
 #include "support/random.h"
@@ -8,7 +9,7 @@
 namespace face::methods {
 namespace {
 
-enum class Variant { photographed, shifted, disturbed };
+enum class Variant { photographed, shifted, stand_ins };
 
 // How far a view may be from the exact mirror image of another.
 constexpr double mirror_tolerance = 10;  // degrees
@@ -20,6 +21,21 @@ std::optional<int> mirror_view(const ViewTable& table, int view) {
   return table.nearest(opposite, mirror_tolerance);
 }
 
+// The views nearest to one, if they are near enough to pass for it.
+std::vector<int> neighbours(const ViewTable& table, int view) {
+  constexpr double farthest = 50;  // degrees
+  constexpr size_t most = 2;
+  std::vector<std::pair<double, int>> others;
+  for (int other = 0; other < table.size(); ++other) {
+    const double degrees = distance(table.angles(view), table.angles(other));
+    if (other != view && degrees <= farthest) others.emplace_back(degrees, other);
+  }
+  std::ranges::sort(others);
+  std::vector<int> nearest(std::min(most, others.size()));
+  for (size_t i = 0; i < nearest.size(); ++i) nearest[i] = others[i].second;
+  return nearest;
+}
+
 struct ViewMaker {
   const Recipe& recipe;
   const Population& population;
@@ -29,6 +45,7 @@ struct ViewMaker {
   struct Source {
     const Member* member;
     bool mirror;
+    bool disturbed = false;
   };
 
   std::vector<Source> sources(int view) const {
@@ -40,10 +57,21 @@ struct ViewMaker {
     return all;
   }
 
-  Label label(const Source& source, Variant variant) const {
+  // Disturbed copies of the view's own photos show what a second photo keeps. The neighbouring
+  // views' photos show what it does not, such as the expression and the light.
+  std::vector<Source> stand_ins(int view) const {
+    std::vector<Source> all = sources(view);
+    for (Source& source : all) source.disturbed = true;
+    for (const int neighbour : neighbours(population.views, view)) {
+      std::ranges::copy(sources(neighbour), std::back_inserter(all));
+    }
+    return all;
+  }
+
+  Label label(const Source& source) const {
     Label label = source.member->label;
     if (source.mirror) label.identity += static_cast<int>(population.subjects.size());
-    if (variant == Variant::disturbed) label.photo += population.photos;
+    if (source.disturbed) label.photo += population.photos;
     return label;
   }
 
@@ -52,7 +80,7 @@ struct ViewMaker {
     const Member& member = *source.member;
     vision::Crop crop =
         vision::register_face(*member.sample->face->chip, member.shape, frame, source.mirror);
-    if (variant == Variant::disturbed) {
+    if (source.disturbed) {
       Random random((uint64_t(settings.seed) << 32) + 2 * member.label.photo + source.mirror);
       crop = vision::disturb(std::move(crop), random);
     }
@@ -65,10 +93,11 @@ struct ViewMaker {
     view.angles = population.views.angles(index);
     view.frame = vision::make_frame(recipe.crop, population.mean_shapes[index], view.angles,
                                     settings.points);
-    const std::vector<Source> all = sources(index);
+    const std::vector<Source> all =
+        variant == Variant::stand_ins ? stand_ins(index) : sources(index);
     for (const Source& source : all) {
       view.columns.push_back(static_cast<int>(view.size()));
-      view.labels.push_back(label(source, variant));
+      view.labels.push_back(label(source));
     }
     auto store = std::make_shared<Eigen::MatrixXf>(feature_count(recipe), view.size());
     job.for_each(all.size(), [&](size_t i) {
@@ -108,7 +137,8 @@ Corpus::Corpus(const Recipe& recipe, const Population& population,
   for (const PlannedPair& pair : plan) {
     routes_.push_back(
         {place(pair.views.gallery, settings.shift ? Variant::shifted : Variant::photographed),
-         place(pair.views.probe, pair.disturbed ? Variant::disturbed : Variant::photographed)});
+         place(pair.views.probe,
+               pair.needs_stand_ins ? Variant::stand_ins : Variant::photographed)});
   }
 }
 
@@ -132,9 +162,14 @@ const View& Corpus::images(size_t pair, Side side) const {
   return views_[side == Side::gallery ? routes_[pair].gallery : routes_[pair].probe];
 }
 
+const View& Corpus::scored_images(size_t pair, Side side) const {
+  const bool is_real = side == Side::probe && has_real_pair(plan_);
+  return is_real ? views_[plan_[pair].views.probe] : images(pair, side);
+}
+
 PairModel Corpus::fit(size_t pair, const Settings& settings, Memo& memo, Job& job) const {
   if (!recipe_->pools_views) return recipe_->fit({views_, settings, job, memo}, routes_[pair]);
-  // Such a method needs no genuine pair within a view, so disturbed copies only calibrate it.
+  // Such a method needs no genuine pair within a view, so it never learns from stand-ins.
   return recipe_->fit({std::span(views_).first(photographed_views_), settings, job, memo},
                       plan_[pair].views);
 }

@@ -41,15 +41,17 @@ class Corpus {
 
   const vision::Frame& frame(int view) const { return views_[view].frame; }
 
-  // The images on one side of the plan's pair number `pair`.
+  // The images that one side of the plan's pair number `pair` learns from, and those that it is
+  // tried on: no stand-ins, unless there is no other way to get genuine trials.
   const View& images(size_t pair, Side side) const;
+  const View& scored_images(size_t pair, Side side) const;
 
   PairModel fit(size_t pair, const Settings& settings, Memo& memo, Job& job) const;
 
  private:
   const Recipe* recipe_;
   std::span<const PlannedPair> plan_;
-  std::vector<View> views_;  // the population's, then shifted and disturbed copies of some
+  std::vector<View> views_;  // the population's, then shifted copies and stand-ins for some
   size_t photographed_views_;
   std::vector<ViewPair> routes_;  // for each planned pair, its place in views_
 };

@@ -150,8 +150,9 @@ std::vector<std::vector<Trial>> CrossValidation::trials(std::span<const size_t> 
     }
     try {
       const Scorer scorer(split.training.fit(pair, settings, *split.memo, job));
-      return compare_views(scorer, split.held_out.images(pair, Side::gallery),
-                           split.held_out.images(pair, Side::probe), most_impostors_per_fold, job);
+      return compare_views(scorer, split.held_out.scored_images(pair, Side::gallery),
+                           split.held_out.scored_images(pair, Side::probe), most_impostors_per_fold,
+                           job);
     } catch (const Error&) {
       return {};  // If all the images are at fault, training on them will say why.
     }

@@ -61,6 +61,10 @@ std::vector<ViewPair> pairs_serving(const Json& names, const ViewTable& table,
 
 }  // namespace
 
+bool has_real_pair(std::span<const PlannedPair> plan) {
+  return !std::ranges::all_of(plan, &PlannedPair::needs_stand_ins);
+}
+
 void check_pairs_option(const Options& options) {
   const Json* pairs = options.find("pairs");
   const auto is_name = [](const Json& name) { return name.is_string() || name.is_null(); };

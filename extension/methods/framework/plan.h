@@ -1,6 +1,7 @@
 // Which pairs of views a training learns.
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "methods/framework/population.h"
@@ -10,9 +11,12 @@ namespace face::methods {
 
 struct PlannedPair {
   ViewPair views;
-  // Too few subjects have two photos in this one view, so disturbed copies play the probes.
-  bool disturbed = false;
+  // Too few subjects have two photos in this one view, so other images stand in for second ones.
+  bool needs_stand_ins = false;
 };
+
+// Whether any pair of views learns from genuine pairs of photos.
+bool has_real_pair(std::span<const PlannedPair> plan);
 
 // Throws Error unless the option `pairs` is absent or an array of pairs of pose names.
 void check_pairs_option(const Options& options);
