@@ -83,7 +83,7 @@ TEST(Training, ResolvedOptionsKeepWhatWasGivenAndReproduceTheModel) {
 }
 
 TEST(Training, TuningNormalisesContrastWhereExposureVaries) {
-  std::vector<Sample> samples = population(24, {0, 30});
+  std::vector<Sample> samples = population(40, {0, 30});
   Random random(2);
   for (Sample& sample : samples) {
     auto face = std::make_shared<vision::Face>(*sample.face);
