@@ -323,6 +323,18 @@ def test_lfw_has_the_published_counts(path, root, data):
     assert rows(path, leaks) == []
 
 
+def test_lfw_folds_train_on_each_other(path, root, heads):
+    lines = ["2 30"]
+    for people in (range(30), range(30, 60)):
+        lines += [f"P{person} 1 2" for person in people]
+        lines += [f"P{person} 1 P{person ^ 1} 2" for person in people]
+        for person in people:
+            for shot in (1, 2):
+                heads.save(root / f"P{person}/P{person}_{shot:04}.jpg", person, 0, shot)
+    cli("import", "lfw", path, root, "--pairs", save(root.with_name("mine.txt"), "\n".join(lines)))
+    assert evaluate(path, "lfw/mine") == {"eval": (60, 60)}
+
+
 def test_lfw_takes_the_middle_face_and_counts_its_pairs(path, root, data):
     crowd = Image.new("RGB", (1350, 450))
     for i in range(3):
