@@ -1,0 +1,75 @@
+"""The manual is true: its examples run, its links lead somewhere, and it leaves nothing out."""
+
+import os
+import re
+import shutil
+import subprocess
+
+import pytest
+
+from tests.product import BUILD, ROOT, cli, connect
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+MANUAL = "".join(page.read_text() for page in PAGES)
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
+
+
+@pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "sql")], ids=lambda p: p.name)
+def test_sql_examples_run_on_the_demo(demo_path, tmp_path, page):
+    cli("sql", demo_path, input="".join(blocks(page, "sql")), cwd=tmp_path)
+
+
+def test_the_tutorial_runs(data, tmp_path):
+    for n in range(1, 21):
+        folder = tmp_path / "photos" / ("ada" if n == 1 else f"person {n}")
+        folder.mkdir(parents=True)
+        for name, shot in enumerate(["03", "02", "04", "08", "07", "09"], start=1):
+            shutil.copy(data / f"london/images/{n:03}_{shot}.jpg", folder / f"{name}.jpg")
+    (tmp_path / "photos/ada/4.jpg").rename(tmp_path / "door.jpg")
+    cli("model", "add", tmp_path / "faces.db", "yunet", data / "detector/yunet_n_320_320.onnx")
+
+    script = "".join(blocks(ROOT / "docs/tutorial.md", "sh"))
+    environment = os.environ | {"PATH": f"{BUILD}:{os.environ['PATH']}"}
+    done = subprocess.run(
+        ["bash", "-ec", script], cwd=tmp_path, env=environment, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert re.search(r"door\.jpg +1 +ada .* match", done.stdout)
+    assert (tmp_path / "report.html").exists()
+
+
+def test_every_function_and_table_is_documented(db):
+    listing = "SELECT name FROM pragma_function_list UNION SELECT name FROM pragma_module_list"
+    names = set(db.column(listing)) - set(connect(load=False).column(listing))
+    names |= set(db.column("SELECT name FROM sqlite_schema WHERE type = 'table'"))
+    assert len(names) > 60
+    assert [name for name in names if not re.search(rf"`{name}[`(]", MANUAL)] == []
+
+
+def commands(*path):
+    listed = cli(*path, "--help").stdout.partition("Subcommands:")[2]
+    names = re.findall(r"^  (\w+)", listed, re.MULTILINE)
+    return [command for name in names for command in commands(*path, name)] or [" ".join(path)]
+
+
+def test_every_command_is_documented():
+    reference = (ROOT / "docs/cli.md").read_text()
+    found = commands()
+    assert "import feret" in found
+    assert [command for command in found if not re.search(rf"`{command}[` ]", reference)] == []
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        assert not anchor or anchor in anchors(target), anchor
