@@ -16,9 +16,12 @@ double mean_softplus(std::span<const double> scores, double sign) {
   for (size_t start = 0; start < scores.size(); start += block) {
     const std::span part = scores.subspan(start, std::min(block, scores.size() - start));
     double product = 1;
-    for (const double score : part) product *= 1 + std::exp(-std::abs(score));
-    sum += std::log(product);
-    for (const double score : part) sum += std::max(sign * score, 0.0);
+    double mean_excess = 0;  // a sum could overflow
+    for (const double score : part) {
+      product *= 1 + std::exp(-std::abs(score));
+      mean_excess += std::max(sign * score, 0.0) / block;
+    }
+    sum += std::log(product) + static_cast<long double>(mean_excess) * block;
   }
   return static_cast<double>(sum / scores.size());
 }

@@ -13,6 +13,8 @@ struct Tally {
   uint64_t genuine = 0;
   uint64_t impostor = 0;
 
+  uint64_t total() const { return genuine + impostor; }
+  bool operator==(const Tally&) const = default;
   Tally operator+(Tally other) const {
     return {genuine + other.genuine, impostor + other.impostor};
   }

@@ -12,11 +12,6 @@ namespace {
 
 constexpr double infinity = std::numeric_limits<double>::infinity();
 
-std::optional<double> share(uint64_t part, uint64_t whole) {
-  if (whole == 0) return std::nullopt;
-  return static_cast<double>(part) / static_cast<double>(whole);
-}
-
 // The most false matches whose rate, as fmr() rounds it, is within the target.
 size_t false_matches_allowed(Scores scores, double target) {
   if (!(target >= 0 && target <= 1)) {
@@ -28,6 +23,11 @@ size_t false_matches_allowed(Scores scores, double target) {
 }
 
 }  // namespace
+
+std::optional<double> share(uint64_t part, uint64_t whole) {
+  if (whole == 0) return std::nullopt;
+  return static_cast<double>(part) / static_cast<double>(whole);
+}
 
 size_t count_below(std::span<const double> scores, double threshold) {
   return std::lower_bound(scores.begin(), scores.end(), threshold) - scores.begin();

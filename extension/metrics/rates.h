@@ -11,6 +11,9 @@
 
 namespace face::metrics {
 
+// part / whole, or nothing of nothing.
+std::optional<double> share(uint64_t part, uint64_t whole);
+
 // How many of the ascending `scores` are below, or not above, a threshold.
 size_t count_below(std::span<const double> scores, double threshold);
 size_t count_up_to(std::span<const double> scores, double threshold);

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "metrics/huge_pages.h"
 #include "metrics/sort.h"
 
 namespace face::metrics {
@@ -38,15 +39,15 @@ void ScoreSetBuilder::add(double score, bool genuine) {
     return;
   }
   if (knows_subjects_) forget_subjects();
-  trials(genuine).scores.push_back(without_minus_zero(score));
+  append(trials(genuine).scores, without_minus_zero(score));
 }
 
 void ScoreSetBuilder::add(double score, bool genuine, std::string_view gallery_subject,
                           std::string_view probe_subject) {
   if (std::isnan(score) || !knows_subjects_) return add(score, genuine);
-  trials(genuine).scores.push_back(without_minus_zero(score));
-  trials(genuine).pairs.push_back(
-      {subjects_.number(gallery_subject), subjects_.number(probe_subject)});
+  append(trials(genuine).scores, without_minus_zero(score));
+  append(trials(genuine).pairs,
+         {subjects_.number(gallery_subject), subjects_.number(probe_subject)});
 }
 
 void ScoreSetBuilder::add(const ScoreSet& scores) {
@@ -56,14 +57,14 @@ void ScoreSetBuilder::add(const ScoreSet& scores) {
   if (knows_subjects_) {
     for (const std::string& name : scores.subjects) numbers.push_back(subjects_.number(name));
   }
-  const auto append = [&](Trials& to, const Trials& from) {
+  const auto add_trials = [&](Trials& to, const Trials& from) {
     to.failures += from.failures;
     to.scores.insert(to.scores.end(), from.scores.begin(), from.scores.end());
     if (!knows_subjects_) return;
     for (const SubjectPair pair : from.pairs) to.pairs.push_back(renumbered(pair, numbers));
   };
-  append(genuine_, scores.genuine);
-  append(impostor_, scores.impostor);
+  add_trials(genuine_, scores.genuine);
+  add_trials(impostor_, scores.impostor);
 }
 
 void ScoreSetBuilder::forget_subjects() {

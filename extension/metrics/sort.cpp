@@ -7,6 +7,8 @@
 #include <numeric>
 #include <tuple>
 
+#include "metrics/huge_pages.h"
+
 namespace face::metrics {
 namespace {
 
@@ -73,6 +75,7 @@ void distribute(std::span<Item> items, std::span<Item> scratch) {
 template <typename Item>
 void sort(std::vector<Item>& items) {
   const auto scratch = std::make_unique_for_overwrite<Item[]>(items.size());
+  prefer_huge_pages(scratch.get(), items.size() * sizeof(Item));
   distribute<Item>(items, {scratch.get(), items.size()});
 }
 
@@ -81,12 +84,12 @@ void sort(std::vector<Item>& items) {
 void sort(Trials& trials) {
   if (trials.pairs.empty()) return sort(trials.scores);
   std::vector<Trial> rows;
-  rows.reserve(trials.size());
+  reserve(rows, trials.size());
   for (size_t i = 0; i < trials.size(); ++i) rows.push_back({trials.scores[i], trials.pairs[i]});
   trials = {.failures = trials.failures};  // makes room for the scratch copy
   sort(rows);
-  trials.scores.reserve(rows.size());
-  trials.pairs.reserve(rows.size());
+  reserve(trials.scores, rows.size());
+  reserve(trials.pairs, rows.size());
   for (const Trial& row : rows) {
     trials.scores.push_back(row.score);
     trials.pairs.push_back(row.pair);
