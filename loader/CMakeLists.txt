@@ -1,6 +1,10 @@
 find_package(pugixml REQUIRED)
 face_layer(loader face_store pugixml::pugixml ${CMAKE_DL_LIBS})
 
+# Score files have millions of lines, and GCC vectorises the scan of their bytes only at -O3.
+set_source_files_properties(text/rows.cpp text/text.cpp PROPERTIES
+                            COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
+
 # matio brings HDF5 and some thirty more libraries, which would slow the start of every command, so
 # formats/mat_file.cpp loads it on use, by the name that linking would have recorded.
 pkg_check_modules(matio REQUIRED matio)

@@ -10,12 +10,20 @@
 namespace face::loader {
 namespace {
 
-std::optional<double> parse_plain(std::string_view text) {
-  double value = 0;
+bool parse_plain(std::string_view text, double& value) {
   const char* end = text.data() + text.size();
   const auto result = std::from_chars(text.data(), end, value);
-  if (result.ec != std::errc() || result.ptr != end) return std::nullopt;
-  return value;
+  return result.ec == std::errc() && result.ptr == end;
+}
+
+// With the plus sign, typeset minus or decimal comma that from_chars does not take.
+bool parse_respelt(std::string_view cell, double& value) {
+  constexpr std::string_view typeset_minus = "\u2212";
+  std::string text(cell);
+  if (text.starts_with(typeset_minus)) text.replace(0, typeset_minus.size(), 1, '-');
+  std::replace(text.begin(), text.end(), ',', '.');
+  const bool has_plus = text.starts_with('+') && !text.starts_with("+-");
+  return parse_plain(std::string_view(text).substr(has_plus ? 1 : 0), value);
 }
 
 // 1,234 and -12,345, but neither 0,123 nor 1234,567.
@@ -28,15 +36,8 @@ bool may_group_thousands(std::string_view number) {
 
 }  // namespace
 
-std::optional<double> parse_number(std::string_view cell) {
-  if (const auto plain = parse_plain(cell)) return plain;
-
-  constexpr std::string_view typeset_minus = "\u2212";
-  std::string text(cell);
-  if (text.starts_with(typeset_minus)) text.replace(0, typeset_minus.size(), 1, '-');
-  std::replace(text.begin(), text.end(), ',', '.');
-  const bool has_plus = text.starts_with('+') && !text.starts_with("+-");
-  return parse_plain(std::string_view(text).substr(has_plus ? 1 : 0));
+bool parse_number(std::string_view cell, double& value) {
+  return parse_plain(cell, value) || parse_respelt(cell, value);
 }
 
 bool is_zero_padded(std::string_view cell) {

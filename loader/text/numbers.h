@@ -8,7 +8,13 @@
 namespace face::loader {
 
 // The whole of `cell` as a number: with a decimal point or comma, an exponent, a sign, nan or inf.
-std::optional<double> parse_number(std::string_view cell);
+bool parse_number(std::string_view cell, double& value);
+
+// Inline, since returning an optional from a call costs about as much as the parsing.
+inline std::optional<double> parse_number(std::string_view cell) {
+  double value = 0;
+  return parse_number(cell, value) ? std::optional(value) : std::nullopt;
+}
 
 // Like 007, which names something and does not count it.
 bool is_zero_padded(std::string_view cell);
