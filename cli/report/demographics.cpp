@@ -70,7 +70,7 @@ class Grouping {
         others.subjects.merge(members.subjects);
       }
     }
-    if (!others.owners.empty()) add_group("(other)", others.owners, others.subjects.size());
+    if (others.subjects.size() > 1) add_group("(other)", others.owners, others.subjects.size());
   }
 
   const Breakdown& breakdown() const { return breakdown_; }

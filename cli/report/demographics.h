@@ -29,7 +29,7 @@ struct Breakdown {
 };
 
 // By the attributes `wanted`, or else by each that makes a few groups. Numbers are put in bands.
-// Values that only one subject has are gathered as "(other)", so that no group names a person.
+// Values that only one subject has are gathered as "(other)", so that no group is a person.
 std::vector<Breakdown> break_down(store::Database& database, const std::string& run,
                                   const std::string& split, double threshold,
                                   const std::vector<std::string>& wanted);

@@ -21,7 +21,8 @@ constexpr std::string_view mistakes_sql = R"(
          probe_subject, probe_id
   FROM (SELECT *, min(iif(genuine, score, -score)) AS merit FROM main.face_scores
         WHERE run = ?1 AND split = ?2 AND genuine = ?3 AND (score >= ?4) <> genuine
-        AND probe_id IS NOT NULL GROUP BY gallery_subject, probe_subject)
+        AND probe_id IS NOT NULL
+        GROUP BY min(gallery_subject, probe_subject), max(gallery_subject, probe_subject))
   ORDER BY merit LIMIT ?5)";
 
 struct Square {

@@ -115,10 +115,9 @@ void add_curves(std::vector<Figure>& figures, const std::vector<Line>& lines,
   }
   const std::string end = by + (has_folds ? ". The folds are pooled." : ".");
   if (!curves.empty()) {
-    figures.push_back(
-        {metrics::det_chart(curves),
-         "Detection error trade-off" + end +
-             " Axes are normal deviates; on the dotted line the two rates are equal."});
+    figures.push_back({metrics::det_chart(curves),
+                       "Detection error trade-off" + end +
+                           " Axes are normal deviates; on the grey line the two rates are equal."});
     figures.push_back({metrics::roc_chart(curves), "Receiver operating characteristic" + end});
   }
   if (const auto cmc = cmc_chart(lines))
@@ -152,8 +151,8 @@ std::vector<Figure> figures_of_one_run(const Section& section) {
   add_curves(figures, lines, has_poses ? " by pose" : "");
   if (const Histogram& histogram = section.pooled.histogram;
       !histogram.genuine.empty() || !histogram.impostor.empty()) {
-    figures.push_back({histogram_chart(histogram),
-                       "Distributions of the scores, without the outermost thousandths."});
+    figures.push_back(
+        {histogram_chart(histogram), "Distributions of the scores, without far outliers."});
   }
   return figures;
 }

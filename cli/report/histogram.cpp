@@ -39,8 +39,11 @@ Histogram histogram_of(metrics::Scores scores) {
     kind = kind.first(metrics::count_below(kind, largest_shown));
     kind = kind.subspan(metrics::count_up_to(kind, -largest_shown));
     if (kind.empty()) continue;
-    low = std::min(low, kind[kind.size() / 1000]);
-    high = std::max(high, kind[kind.size() - 1 - kind.size() / 1000]);
+    const double lower_quartile = kind[kind.size() / 4];
+    const double upper_quartile = kind[kind.size() * 3 / 4];
+    const double reach = 3 * (upper_quartile - lower_quartile);
+    low = std::min(low, std::max(kind.front(), lower_quartile - reach));
+    high = std::max(high, std::min(kind.back(), upper_quartile + reach));
   }
   if (low > high) return {};
 

@@ -14,7 +14,7 @@ struct Histogram {
   std::vector<metrics::Point> impostor;
 };
 
-// Spans all but the outermost thousandth of each kind. Empty without finite scores.
+// Spans each kind to three interquartile ranges beyond its quartiles. Empty without finite scores.
 Histogram histogram_of(metrics::Scores scores);
 
 }  // namespace face::cli::report

@@ -214,9 +214,9 @@ def test_metrics_work_in_views_of_an_untrusted_schema(db):
     store(db, [(3, 1, "a", "a"), (1, 0, "a", "b"), (2, 1, "b", "b"), (2, 0, "b", "a")])
     db.executescript("""
         PRAGMA trusted_schema = OFF;
-        CREATE VIEW sets AS SELECT score_set(score, genuine, gallery, probe) AS s FROM t;
-        CREATE VIEW figures AS SELECT eer(s), score_summary(s), eer_interval(s), det_svg('all', s),
-          (SELECT count(*) FROM roc(s)) FROM sets;
+        CREATE VIEW sets AS SELECT score_set(score, genuine, gallery, probe) AS scores FROM t;
+        CREATE VIEW figures AS SELECT eer(scores), score_summary(scores), eer_interval(scores),
+          det_svg('all', scores), count(*) FROM sets, roc(scores);
     """)
     ((eer, _, _, svg, points),) = db.rows("SELECT * FROM figures")
     assert (eer, svg[:4], points) == (0.25, "<svg", 4)

@@ -50,7 +50,8 @@ Axis linear_axis(std::string title, double low, double high, double unit) {
   Axis axis{std::move(title), first * step, (first + steps) * step};
   for (int tick = 0; tick <= steps; ++tick) {
     const double value = (first + tick) * step;
-    axis.ticks.push_back({value, fmt::format("{:.10g}", unit * value)});
+    const char* sign = value < 0 ? "\u2212" : "";
+    axis.ticks.push_back({value, fmt::format("{}{:.10g}", sign, unit * std::abs(value))});
   }
   return axis;
 }

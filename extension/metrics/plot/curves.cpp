@@ -15,12 +15,13 @@ void add_thresholds(std::span<const double> scores, std::vector<double>& thresho
   }
 }
 
-// The least rate above zero, so that an axis shows all that the trials resolve.
-double least_rate(const std::vector<Series>& curves, double Point::*rate) {
+// The least rate above zero among the points whose rates are both at most `high`.
+double least_rate(const std::vector<Series>& curves, double Point::*rate, double high) {
   double least = 0.01;
   for (const Series& curve : curves) {
     for (const Point& point : curve.points) {
-      if (point.*rate > 0) least = std::min(least, point.*rate);
+      if (point.*rate > 0 && std::max(point.x, point.y) <= high)
+        least = std::min(least, point.*rate);
     }
   }
   return least;
@@ -70,8 +71,9 @@ Chart det_chart(std::vector<Series> curves) {
   const double high = worst_crossing(curves) < 0.4 ? 0.8 : 0.99;
   Chart chart{
       .description = "Detection error trade-off",
-      .x = normal_deviate_axis("False match rate (%)", least_rate(curves, &Point::x), high),
-      .y = normal_deviate_axis("False non-match rate (%)", least_rate(curves, &Point::y), high),
+      .x = normal_deviate_axis("False match rate (%)", least_rate(curves, &Point::x, high), high),
+      .y = normal_deviate_axis("False non-match rate (%)", least_rate(curves, &Point::y, high),
+                               high),
       .series = std::move(curves),
       .has_diagonal = true};
   for (Series& curve : chart.series) {
@@ -82,7 +84,7 @@ Chart det_chart(std::vector<Series> curves) {
 }
 
 Chart roc_chart(std::vector<Series> curves) {
-  const Axis x = logarithmic_axis("False match rate (%)", least_rate(curves, &Point::x));
+  const Axis x = logarithmic_axis("False match rate (%)", least_rate(curves, &Point::x, 1));
   double lowest = 0.95;
   for (Series& curve : curves) {
     std::erase_if(curve.points, [](Point point) { return point.x == 0; });

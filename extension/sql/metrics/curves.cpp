@@ -64,7 +64,8 @@ class Plot : public Aggregate {
 void add_curve_functions(const Registry& registry) {
   registry.add_table({.name = "roc",
                       .columns = {"threshold REAL", "fmr REAL", "fnmr REAL"},
-                      .parameters = {"scores"},
+                      // As "scores", it would make face_results, roc(scores) ambiguous.
+                      .parameters = {"roc_input"},
                       .required_parameters = 1,
                       .effects = Effects::pure,
                       .open = open_roc});
