@@ -49,7 +49,7 @@ def warm(path: Path) -> None:
 def cold(path: Path) -> None:
     table = seconds(lambda: opened(path).rows(TABLE.format(SCORE)))
     record("London's EER table, new connection", duration(table))
-    one = seconds(lambda: cli("verify", path, 3, 3, "--threads", 1))
+    one = seconds(lambda: cli("verify", path, 3, 11, "--threads", 1, status=1))
     record("`sqlite-face verify`, one pair", duration(one))
     matching = MATCH.format("score")
     single, double = (
