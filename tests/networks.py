@@ -19,6 +19,10 @@ def weights(dimensions: int = 32, seed: int = 0) -> NDArray[np.float32]:
 
 
 def recogniser(dimensions: int = 32, seed: int = 0) -> bytes:
+    return network_of(weights(dimensions, seed))
+
+
+def network_of(matrix: NDArray[np.float32]) -> bytes:
     """The ONNX file. Its checksum is nobody's, so it runs only where unknown networks may."""
     block = [BLOCK, BLOCK]
     nodes = [
@@ -30,8 +34,8 @@ def recogniser(dimensions: int = 32, seed: int = 0) -> bytes:
         nodes,
         "recogniser",
         [helper.make_tensor_value_info("crop", TensorProto.FLOAT, [1, 3, CROP, CROP])],
-        [helper.make_tensor_value_info("vector", TensorProto.FLOAT, [1, dimensions])],
-        [numpy_helper.from_array(weights(dimensions, seed), "weights")],
+        [helper.make_tensor_value_info("vector", TensorProto.FLOAT, [1, len(matrix)])],
+        [numpy_helper.from_array(matrix, "weights")],
     )
     model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 11)], ir_version=6)
     return bytes(model.SerializeToString())
