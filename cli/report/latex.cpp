@@ -5,24 +5,22 @@
 namespace face::cli::report {
 namespace {
 
+bool is_among(char letter, std::string_view letters) {
+  return letters.find(letter) != std::string_view::npos;
+}
+
 std::string escape(std::string_view text) {
-  // Brackets and stars would be read as options of the \\ before them; the last three as ligatures.
-  static const std::map<char, std::string_view> commands = {{'\\', "\\textbackslash{}"},
-                                                            {'~', "\\textasciitilde{}"},
-                                                            {'^', "\\textasciicircum{}"},
-                                                            {'<', "\\textless{}"},
-                                                            {'>', "\\textgreater{}"},
-                                                            {'|', "\\textbar{}"},
-                                                            {'"', "\\texttt{\\char34}"},
-                                                            {'[', "{[}"},
-                                                            {']', "{]}"},
-                                                            {'*', "{*}"},
-                                                            {'-', "-{}"},
-                                                            {'`', "{}`"},
-                                                            {'\'', "'{}"}};
+  static const std::map<char, std::string_view> commands = {
+      {'\\', "\\textbackslash{}"}, {'~', "\\textasciitilde{}"}, {'^', "\\textasciicircum{}"},
+      {'<', "\\textless{}"},       {'>', "\\textgreater{}"},    {'|', "\\textbar{}"},
+      {'"', "\\texttt{\\char34}"}, {'`', "\\textasciigrave{}"}};
   std::string escaped;
   for (const char letter : printable(text)) {
-    if (std::string_view("#$%&_{}").find(letter) != std::string_view::npos) escaped += '\\';
+    // At a row's start, these would be read as options of the line break before it.
+    if (escaped.find_first_not_of(' ') == std::string::npos && is_among(letter, "[*("))
+      escaped += "{}";
+    if (escaped.ends_with(letter) && is_among(letter, "-',")) escaped += "{}";  // a ligature
+    if (is_among(letter, "#$%&_{}")) escaped += '\\';
     const auto command = commands.find(letter);
     escaped += command != commands.end() ? command->second : std::string_view(&letter, 1);
   }

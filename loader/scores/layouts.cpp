@@ -33,11 +33,15 @@ struct Candidate {
   Columns columns;
   bool has_genuine_row = false;
 
-  // A number in the last cell is a score or a kind of trial, and not a sample's name.
   bool fits(const Rows& row) const {
-    const size_t last = row.size() - 1;
-    return row.size() == layout->roles.size() && loader::fits(columns, row) &&
-           !(columns[Role::probe_label] == last && parse_number(row[last]));
+    const size_t cells = layout->roles.size();
+    const bool ends_in_delimiter = row.size() == cells + 1 && row[cells].empty();
+    if (row.size() != cells && !ends_in_delimiter) return false;
+    // A number in the last cell is a score or a kind of trial, and not a sample's name.
+    const std::string_view last = row[cells - 1];
+    if (columns[Role::probe_label] == cells - 1 && (last.empty() || parse_number(last)))
+      return false;
+    return loader::fits(columns, row);
   }
 
   void see(const Rows& row) {

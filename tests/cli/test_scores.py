@@ -64,6 +64,7 @@ def stored(path):
 LAYOUTS = {
     "bob 2": lines("{k} {s}", ("-1", "1")),
     "savetxt": lines("{k} {s:e}", ("-1.000e+00", "1.000e+00")),
+    "trailing commas": lines("{k},{s},"),
     "bob 4": lines("{g} {p} x {s}"),
     "bob 5": lines("{g} m {p} x {s}"),
     "bob csv": "probe_subject_id,probe_key,bio_ref_subject_id,score\n" + lines("{p},{s},{g},{s}"),
