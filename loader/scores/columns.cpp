@@ -83,7 +83,8 @@ std::optional<Columns> given_columns(const Rows& rows, const std::vector<std::st
 }
 
 bool has_number(const Rows& rows) {
-  return std::any_of(rows.cells().begin(), rows.cells().end(), parse_number);
+  return std::any_of(rows.cells().begin(), rows.cells().end(),
+                     [](std::string_view cell) { return parse_number(cell).has_value(); });
 }
 
 // A title may hold the word "scores" too, but hardly that alone, or two known names.
