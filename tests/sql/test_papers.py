@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from tests.patterns import SIDE, add, add_people, pattern, pgm, train
-from tests.product import connect
+from tests.product import cli, connect
 
 LUCEY_CHEN = ["transformed", "coefficient", "joint", "differential", "differential_patch"]
 METHODS = [*LUCEY_CHEN, "pca_lda", "pca_lm_lda", "llda", "gda", "lut3d"]
@@ -44,6 +44,17 @@ def test_a_tuned_model_works_and_does_not_depend_on_threads(db, method):
     db.rows("SELECT face_config('threads', 3)")
     assert train(db, method, images) == model
     assert separation(scores_of_strangers(db, method, model)) > 0.5
+
+
+def test_another_process_trains_the_same_bytes(tmp_path):
+    sql = "SELECT hex(face_train('{}', id, '{{\"rank\": 5, \"tune\": false}}')) FROM face_images"
+    with closing(connect(tmp_path / "faces.db")) as db:
+        db.rows("SELECT face_init()")
+        add_people(db, range(6))
+        for method in [*METHODS, "patch_whole"]:
+            printed = cli("sql", tmp_path / "faces.db", sql.format(method), "--csv").stdout
+            same = printed.split()[-1] == db.value(sql.format(method))
+            assert same, method
 
 
 def uneven(db):

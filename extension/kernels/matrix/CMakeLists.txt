@@ -17,10 +17,8 @@ foreach(set avx2 avx512)
   target_compile_definitions(face_matrix_${set} PRIVATE
     FACE_MATRIX_ROUTINES=${set}_matrix_routines Eigen=Eigen_${set} NDEBUG
     EIGEN_GEMM_TO_COEFFBASED_THRESHOLD=0)
-  # GCC 12 mistakes its own AVX-512 intrinsics for reads of uninitialised values.
   target_compile_options(face_matrix_${set} PRIVATE
-    ${flags_${set}} -O2 -ffp-contract=off -fno-math-errno -fno-sanitize=all -Wno-uninitialized
-    $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
+    ${flags_${set}} -O2 -ffp-contract=off -fno-math-errno -fno-sanitize=all)
   target_sources(face_kernels PRIVATE $<TARGET_OBJECTS:face_matrix_${set}>)
   if(FACE_TESTS)
     add_test(NAME matrix_symbols_${set} COMMAND ${CMAKE_COMMAND} -DNM=${CMAKE_NM}
