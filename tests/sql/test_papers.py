@@ -81,8 +81,8 @@ USABLE = {
 }
 UNUSABLE = {
     "too few subjects": (lambda db: add_people(db, range(3)), "subjects"),
-    "all blank": (with_photos(lambda *_: BLANK), "alike|varies|subjects"),
-    "all the same": (with_photos(lambda *_: pattern(0, "front", 0)), "alike|varies|subjects"),
+    "all blank": (with_photos(lambda *_: BLANK), "alike|varies|more varied"),
+    "all the same": (with_photos(lambda *_: pattern(0, "front", 0)), "alike|varies|more varied"),
 }
 
 

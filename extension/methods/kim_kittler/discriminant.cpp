@@ -42,6 +42,11 @@ Matrix images_of(const Training& training, const std::vector<int>& views) {
 
 ClassScatter identity_scatter(const Training& training, const std::vector<int>& views,
                               const MatrixView& features) {
+  // Mirrored or disturbed, one photo would pass for several people.
+  const std::vector<Label>& first = training.views[views.front()].labels;
+  if (std::ranges::count(first, first.front().photo, &Label::photo) == std::ssize(first)) {
+    throw Error("the training images of a pose are all alike: they are copies of one photo");
+  }
   std::vector<int> identities;
   for (const int view : views) {
     for (const Label& label : training.views[view].labels) identities.push_back(label.identity);
