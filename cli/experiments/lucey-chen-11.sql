@@ -7,9 +7,3 @@ systems(n, system, method, settings) AS (
   SELECT 100 + key, value || ' rule', 'patch_whole',
          json_object('patch_sizes', json(list), 'rule', value)
   FROM sizes, json_each('["product", "sum", "min", "max"]'))
-SELECT system, fold, pose, 100 * eer(score, genuine) AS eer_percent
-FROM systems
-CROSS JOIN face_evaluate(:protocol, systems.method, json_patch(:options, settings))
-LEFT JOIN face_poses ON name = pose
-WHERE split = 'eval'
-GROUP BY n, fold, pose ORDER BY n, fold, yaw, pitch, pose;

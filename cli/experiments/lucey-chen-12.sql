@@ -5,9 +5,3 @@ WITH systems(n, system, method, settings) AS (VALUES
   (2, 'differential_patch', 'differential_patch', '{}'),
   (3, 'differential_patch, ssd', 'differential_patch', '{"form": "ssd"}'),
   (4, 'patch_whole', 'patch_whole', '{}'))
-SELECT system, fold, pose, 100 * eer(score, genuine) AS eer_percent
-FROM systems
-CROSS JOIN face_evaluate(:protocol, systems.method, json_patch(:options, settings))
-LEFT JOIN face_poses ON name = pose
-WHERE split = 'eval'
-GROUP BY n, fold, pose ORDER BY n, fold, yaw, pitch, pose;

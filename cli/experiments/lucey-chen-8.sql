@@ -5,9 +5,3 @@ WITH systems(n, system, method, settings) AS (
          json_object('beta', value, 'alpha', value, 'patch_sizes', 16, 'direction', 'forward',
                      'energy', 0, 'tune', 0)
   FROM json_each('[0, 0.001, 0.01, 0.1, 0.3, 1, 3, 10, 30]'))
-SELECT system, fold, pose, 100 * eer(score, genuine) AS eer_percent
-FROM systems
-CROSS JOIN face_evaluate(:protocol, systems.method, json_patch(:options, settings))
-LEFT JOIN face_poses ON name = pose
-WHERE split = 'eval'
-GROUP BY n, fold, pose ORDER BY n, fold, yaw, pitch, pose;

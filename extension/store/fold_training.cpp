@@ -122,8 +122,9 @@ FusionSets divide_for_fusion(Database& database, const Fold& fold, uint64_t seed
   }
   Random(seed).shuffle(people);
   // Someone with a single image gives no genuine trial, and so teaches a fusion nothing.
-  std::ranges::stable_partition(people, [](const auto& ids) { return ids.size() > 1; });
-  const auto paired = std::ranges::count_if(people, [](const auto& ids) { return ids.size() > 1; });
+  const auto is_paired = [](const auto& ids) { return ids.size() > 1; };
+  const size_t paired =
+      std::stable_partition(people.begin(), people.end(), is_paired) - people.begin();
   const size_t set_aside =
       std::max(fewest_subjects, (paired + set_aside_ratio - 1) / set_aside_ratio);
 

@@ -20,11 +20,11 @@ Images thinned(Images images, size_t per_pose) {
     return std::tie(image->fingerprint, image->face->pose.name);
   };
   std::ranges::sort(images, {}, key);
-  images.erase(std::ranges::unique(images, {}, key).begin(), images.end());
   std::map<std::string_view, size_t> taken;
   Images kept;
   for (const Sample* image : images) {
     if (kept.size() == most_images_per_subject) break;
+    if (!kept.empty() && key(kept.back()) == key(image)) continue;
     if (++taken[image->face->pose.name] <= per_pose) kept.push_back(image);
   }
   return kept;
@@ -44,7 +44,8 @@ std::vector<Sample> select_samples(std::span<const Sample> samples, const Usable
     subjects.push_back(thinned(std::move(images), limits.images_per_pose));
   }
   Random(seed).shuffle(subjects);
-  std::ranges::stable_partition(subjects, [](const Images& images) { return images.size() > 1; });
+  std::stable_partition(subjects.begin(), subjects.end(),
+                        [](const Images& images) { return images.size() > 1; });
 
   std::vector<Sample> selected;
   for (size_t i = 0; i < subjects.size() && selected.size() < limits.images; ++i) {

@@ -1,0 +1,7 @@
+-- Each system's equal error rate, by fold and pose.
+SELECT system, fold, pose, 100 * eer(score, genuine) AS eer_percent
+FROM systems
+CROSS JOIN face_evaluate(:protocol, systems.method, json_patch(:options, settings))
+LEFT JOIN face_poses ON name = pose
+WHERE split = 'eval'
+GROUP BY n, fold, pose ORDER BY n, fold, yaw, pitch, pose;
