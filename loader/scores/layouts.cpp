@@ -35,12 +35,12 @@ struct Candidate {
 
   bool fits(const Rows& row) const {
     const size_t cells = layout->roles.size();
-    const bool ends_in_delimiter = row.size() == cells + 1 && row[cells].empty();
-    if (row.size() != cells && !ends_in_delimiter) return false;
-    // A number in the last cell is a score or a kind of trial, and not a sample's name.
+    if (row.size() != cells) return false;
+    // Three cells could be nearly anything. A number in the last is not a sample's name, and an
+    // empty one is only a delimiter that ends the row.
     const std::string_view last = row[cells - 1];
-    if (columns[Role::probe_label] == cells - 1 && (last.empty() || parse_number(last)))
-      return false;
+    if (columns[Role::probe_label] == cells - 1 && parse_number(last)) return false;
+    if (cells == 3 && last.empty()) return false;
     return loader::fits(columns, row);
   }
 

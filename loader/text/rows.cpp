@@ -92,7 +92,9 @@ bool Rows::find_data(const Test& is_data) {
   for (next_ = {}; read_row() && row_start_.offset < data.offset;) {
     const bool is_padded_title = width_ > 2 && size() > 1 && all_empty(cells().subspan(1));
     const bool is_title = is_padded_title || (size() != width_ && !parse_number(cells_.back()));
-    if (!is_title && !cells_.front().starts_with('#')) {
+    const bool is_remark = is_comment(cells_.front()) ||
+                           (cells_.front().starts_with('#') && !parse_number(cells_.back()));
+    if (!is_title && !is_remark) {
       fail("{} is neither a known header nor like the data on line {}",
            quote(fmt::to_string(fmt::join(cells_, " "))), data.line);
     }
