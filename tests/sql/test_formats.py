@@ -27,5 +27,8 @@ def test_gives_the_answers_that_it_gave_when_written(fixture, db, tmp_path):
     expected = old.rows("SELECT query, answer FROM expected")
     assert len(expected) > 10
     for query, answer in expected:
-        rows = [pytest.approx(tuple(row), rel=1e-3, abs=1e-3) for row in json.loads(answer)]
+        rows = [
+            tuple(pytest.approx(x, 1e-3, 1e-3) if isinstance(x, float) else x for x in row)
+            for row in json.loads(answer)
+        ]
         assert old.rows(query) == rows, query
