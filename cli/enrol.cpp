@@ -50,26 +50,35 @@ loader::Dataset gather(const Request& request) {
   return dataset;
 }
 
-size_t enrol_faces(store::Database& database, const std::string& gallery,
-                   const std::vector<int64_t>& ids) {
-  size_t enrolled = 0;
+std::vector<int64_t> enrol_faces(store::Database& database, const std::string& gallery,
+                                 const std::vector<int64_t>& ids) {
+  std::vector<int64_t> enrolled;
   for (const int64_t id : ids) {
     if (!database.exists("SELECT 1 FROM main.face_landmarks WHERE image_id = ?1", id)) continue;
     database.run("INSERT INTO main.face_enrolments VALUES (?1, ?2)", gallery, id);
-    ++enrolled;
+    enrolled.push_back(id);
   }
   return enrolled;
 }
 
 // Without one obvious model there is nothing to store yet; the first search will do it.
-void store_templates(store::Database& database, const Request& request) {
+// Returns the enrolled images that the model has no use for.
+std::vector<std::string> store_templates(store::Database& database, const Request& request,
+                                         const std::vector<int64_t>& enrolled) {
   const bool has_obvious_model = database.exists(
       "SELECT 1 FROM (SELECT count(*) AS models, sum(is_default) AS defaults"
       " FROM main.face_models WHERE method <> 'yunet') WHERE 1 IN (models, defaults)");
-  if (!request.model && !has_obvious_model) return;
+  if (!request.model && !has_obvious_model) return {};
   store::Statement index = prepare_with_model(database, "SELECT face_index(?{})", request.model);
   bind_model(index.bind(request.gallery), request.model);
   index.run();
+  std::vector<std::string> unusable;
+  for (const int64_t id : enrolled) {
+    if (database.exists("SELECT 1 FROM main.face_templates WHERE image_id = ?1", id)) continue;
+    unusable.push_back(
+        database.strings("SELECT name FROM main.face_images WHERE id = ?1", id).front());
+  }
+  return unusable;
 }
 
 void run(const Request& request) {
@@ -79,18 +88,23 @@ void run(const Request& request) {
   store::Transaction transaction(database);
   const loader::Summary summary =
       loader::write(connection.session(), dataset, {.on_conflict = loader::OnConflict::keep});
-  const size_t enrolled = enrol_faces(database, request.gallery, summary.ids);
-  if (enrolled == 0) {
+  const std::vector<int64_t> enrolled = enrol_faces(database, request.gallery, summary.ids);
+  if (enrolled.empty()) {
     throw Error("nothing was enrolled: {}",
                 summary.several_faces.empty()
                     ? no_face_advice(database)
                     : "there are several faces of similar size; pick one with --face");
   }
-  store_templates(database, request);
+  const std::vector<std::string> unusable = store_templates(database, request, enrolled);
   transaction.commit();
   print_summary(dataset, summary, request.database.path);
-  fmt::print("Enrolled {} of {} photos in gallery {}.\n", enrolled, summary.ids.size(),
+  fmt::print("Enrolled {} of {} photos in gallery {}.\n", enrolled.size(), summary.ids.size(),
              quote(request.gallery));
+  if (!unusable.empty()) {
+    fmt::print(
+        "Searches will miss {} that the model cannot compare, as in a pose that it lacks: {}\n",
+        unusable.size(), loader::first_few(unusable));
+  }
 }
 
 void define(CLI::App& app) {

@@ -23,11 +23,12 @@ def test_sql_examples_run_on_the_demo(demo_path, tmp_path, page):
 
 
 def test_the_tutorial_runs(data, tmp_path):
-    for n in range(1, 21):
-        folder = tmp_path / "photos" / ("ada" if n == 1 else f"person {n}")
+    people = sorted({photo.name[:3] for photo in (data / "london/images").iterdir()})
+    for n in people[1:21]:
+        folder = tmp_path / "photos" / ("ada" if n == people[1] else f"person {n}")
         folder.mkdir(parents=True)
         for name, shot in enumerate(["03", "02", "04", "08", "07", "09"], start=1):
-            shutil.copy(data / f"london/images/{n:03}_{shot}.jpg", folder / f"{name}.jpg")
+            shutil.copy(data / f"london/images/{n}_{shot}.jpg", folder / f"{name}.jpg")
     (tmp_path / "photos/ada/4.jpg").rename(tmp_path / "door.jpg")
     cli("model", "add", tmp_path / "faces.db", "yunet", data / "detector/yunet_n_320_320.onnx")
 
