@@ -122,7 +122,7 @@ def scaling(path: Path) -> None:
                   FROM face_images WHERE CAST(subject AS INT) < {subjects}"""
         megabytes.append(harness.peak_megabytes([CLI, "sql", path, sql]))
 
-    for method in LUCEY_CHEN + KIM_KITTLER:
+    for method in [*LUCEY_CHEN, "patch_whole", *KIM_KITTLER, "dense"]:
         peaks: list[float] = []
         few, many = (harness.seconds(partial(train, method, n, peaks), 1) for n in (200, 2000))
         figure = f"{harness.duration(many)}, {many / few:.0f}x that on 200; {max(peaks):.0f} MB"

@@ -1,0 +1,23 @@
+"""Floors under the accuracy of patch_whole and dense on London's photographs."""
+
+from contextlib import closing
+
+import pytest
+
+from tests.product import connect
+
+
+@pytest.mark.parametrize(
+    ("method", "at_45", "at_90"), [("patch_whole", 0.12, 0.15), ("dense", 0.035, 0.08)]
+)
+def test_equal_error_rate_across_pose(london_path, method, at_45, at_90):
+    with closing(connect(london_path)) as database:
+        rates = database.rows(
+            """SELECT abs(yaw), avg(rate) FROM (
+                   SELECT pose, eer(score, genuine) AS rate
+                   FROM face_evaluate('london', ?, '{"calibrate": false}') GROUP BY fold, pose)
+               JOIN face_poses ON name = pose GROUP BY abs(yaw)""",
+            method,
+        )
+    assert dict(rates)[45] <= at_45
+    assert dict(rates)[90] <= at_90
