@@ -45,14 +45,14 @@ ScoreSet pool(std::vector<ScoreSet> sets) {
 ScoreSet pool(SetsByFold folds) {
   std::vector<ScoreSet> sets;
   sets.reserve(folds.size());
-  for (auto& [fold, scores] : folds) sets.push_back(std::move(scores));
+  while (!folds.empty()) sets.push_back(std::move(folds.extract(folds.begin()).mapped()));
   return pool(std::move(sets));
 }
 
 SetsByFold pool_poses(SetsByPose poses) {
   std::map<std::string, std::vector<ScoreSet>> parts;
-  for (auto& [pose, folds] : poses) {
-    for (auto& [fold, scores] : folds) parts[fold].push_back(std::move(scores));
+  for (; !poses.empty(); poses.pop_back()) {
+    for (auto& [fold, scores] : poses.back().second) parts[fold].push_back(std::move(scores));
   }
   SetsByFold folds;
   for (auto& [fold, sets] : parts) folds[fold] = pool(std::move(sets));

@@ -8,22 +8,27 @@
 namespace face::metrics {
 namespace {
 
-// The mean of log(1 + exp(sign * score)), which is max(x, 0) + log(1 + exp(-|x|)). The second
-// terms are multiplied in blocks, so that one logarithm serves many.
-double mean_softplus(std::span<const double> scores, double sign) {
-  constexpr size_t block = 512;  // each factor is at most 2
-  long double sum = 0;
-  for (size_t start = 0; start < scores.size(); start += block) {
-    const std::span part = scores.subspan(start, std::min(block, scores.size() - start));
-    double product = 1;
-    double mean_excess = 0;  // a sum could overflow
-    for (const double score : part) {
-      product *= 1 + std::exp(-std::abs(score));
-      mean_excess += std::max(sign * score, 0.0) / block;
-    }
-    sum += std::log(product) + static_cast<long double>(mean_excess) * block;
+double softplus(double x) { return std::max(x, 0.0) + std::log1p(std::exp(-std::abs(x))); }
+
+// The sum of softplus(sign * score) over ascending scores. Where they lie close together, as most
+// of a large set's do, a cubic about their middle is exact to 1e-13 and needs no exp for each.
+long double sum_softplus(std::span<const double> scores, double sign) {
+  const double range = scores.back() - scores.front();
+  if (scores.size() == 1) return softplus(sign * scores.front());
+  if (!(range <= 0x1p-9)) {
+    const size_t half = scores.size() / 2;
+    return sum_softplus(scores.first(half), sign) + sum_softplus(scores.subspan(half), sign);
   }
-  return static_cast<double>(sum / scores.size());
+  const double middle = sign * (scores.front() + range / 2);
+  const double slope = 1 / (1 + std::exp(-middle));
+  const double square = slope * (1 - slope) / 2;
+  const double cube = square * (1 - 2 * slope) / 3;
+  double change = 0;
+  for (const double score : scores) {
+    const double step = sign * score - middle;
+    change += step * (slope + step * (square + step * cube));
+  }
+  return static_cast<long double>(softplus(middle)) * scores.size() + change;
 }
 
 }  // namespace
@@ -57,8 +62,9 @@ std::optional<double> d_prime(Scores scores) {
 
 std::optional<double> cllr(Scores scores) {
   if (!scores.has_both_kinds()) return std::nullopt;
-  const double nats = mean_softplus(scores.genuine, -1) / 2 + mean_softplus(scores.impostor, 1) / 2;
-  return nats / std::numbers::ln2;
+  const long double nats = sum_softplus(scores.genuine, -1) / scores.genuine.size() +
+                           sum_softplus(scores.impostor, 1) / scores.impostor.size();
+  return static_cast<double>(nats / 2 / std::numbers::ln2);
 }
 
 }  // namespace face::metrics

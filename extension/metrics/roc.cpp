@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <vector>
 
 namespace face::metrics {
 namespace {
@@ -45,6 +46,39 @@ double cost_of_bin(double own, double other) {
   return own > 0 ? own * std::log2(1 + other / own) : 0;
 }
 
+// Of ROC points that come by rising threshold, each as the trials that it rejects.
+class Hull {
+ public:
+  void add(Tally corner) {
+    while (corners_.size() > 1 &&
+           !is_richer(corners_.back() - corners_[corners_.size() - 2], corner - corners_.back())) {
+      corners_.pop_back();
+    }
+    corners_.push_back(corner);
+  }
+
+  double eer() const {
+    const Tally all = corners_.back();
+    const auto after = std::partition_point(
+        corners_.begin(), corners_.end(), [&](Tally corner) { return imbalance(corner, all) < 0; });
+    return Crossing{.before = *(after - 1), .after = *after, .all = all}.interpolated();
+  }
+
+  double min_cllr() const {
+    double cost = 0;
+    for (size_t i = 1; i < corners_.size(); ++i) {
+      const Tally bin = corners_[i] - corners_[i - 1];
+      const double genuine = static_cast<double>(bin.genuine) / corners_.back().genuine;
+      const double impostor = static_cast<double>(bin.impostor) / corners_.back().impostor;
+      cost += cost_of_bin(genuine, impostor) + cost_of_bin(impostor, genuine);
+    }
+    return cost / 2;
+  }
+
+ private:
+  std::vector<Tally> corners_ = {Tally()};
+};
+
 }  // namespace
 
 bool RocWalk::next() {
@@ -71,48 +105,18 @@ double RocWalk::fnmr() const {
   return static_cast<double>(rejected_.genuine) / scores_.genuine.size();
 }
 
-std::optional<double> auc(Scores scores) {
-  if (!scores.has_both_kinds()) return std::nullopt;
+RocMeasures roc_measures(Scores scores) {
+  if (!scores.has_both_kinds()) return {};
+  const Tally all = all_scores(scores);
+  Hull hull;
   Product twice_the_wins = 0;
   for_each_genuine_score(scores, [&](Tally below, Tally up_to) {
+    hull.add(below);
     twice_the_wins += Product{up_to.genuine - below.genuine} * (below.impostor + up_to.impostor);
   });
-  return static_cast<double>(twice_the_wins) /
-         (2.0 * scores.genuine.size() * scores.impostor.size());
-}
-
-RocHull::RocHull(Scores scores) {
-  if (!scores.has_both_kinds()) return;
-  corners_.emplace_back();
-  const auto add_corner = [&](Tally corner) {
-    while (corners_.size() > 1 &&
-           !is_richer(corners_.back() - corners_[corners_.size() - 2], corner - corners_.back())) {
-      corners_.pop_back();
-    }
-    corners_.push_back(corner);
-  };
-  for_each_genuine_score(scores, [&](Tally below, Tally) { add_corner(below); });
-  add_corner(all_scores(scores));
-}
-
-std::optional<double> RocHull::eer() const {
-  if (corners_.empty()) return std::nullopt;
-  const Tally all = corners_.back();
-  const auto after = std::partition_point(corners_.begin(), corners_.end(),
-                                          [&](Tally corner) { return imbalance(corner, all) < 0; });
-  return Crossing{.before = *(after - 1), .after = *after, .all = all}.interpolated();
-}
-
-std::optional<double> RocHull::min_cllr() const {
-  if (corners_.empty()) return std::nullopt;
-  double cost = 0;
-  for (size_t i = 1; i < corners_.size(); ++i) {
-    const Tally bin = corners_[i] - corners_[i - 1];
-    const double genuine = static_cast<double>(bin.genuine) / corners_.back().genuine;
-    const double impostor = static_cast<double>(bin.impostor) / corners_.back().impostor;
-    cost += cost_of_bin(genuine, impostor) + cost_of_bin(impostor, genuine);
-  }
-  return cost / 2;
+  hull.add(all);
+  return {static_cast<double>(twice_the_wins) / (2.0 * all.genuine * all.impostor), hull.eer(),
+          hull.min_cllr()};
 }
 
 }  // namespace face::metrics

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <optional>
-#include <vector>
 
 #include "metrics/equal_error.h"
 #include "metrics/score_set.h"
@@ -29,20 +28,18 @@ class RocWalk {
   bool finished_ = false;
 };
 
-// The chance that a genuine score is above an impostor score, a tie counting as half.
-std::optional<double> auc(Scores scores);
-
-// The errors that can be reached by choosing at random between two thresholds. Its segments are
-// also the bins of the best monotonic calibration.
-class RocHull {
- public:
-  explicit RocHull(Scores scores);
-
-  std::optional<double> eer() const;
-  std::optional<double> min_cllr() const;
-
- private:
-  std::vector<Tally> corners_;  // the trials that each rejects, from none to all
+// The ROC's convex hull holds the errors that can be reached by choosing at random between two
+// thresholds. Its segments are also the bins of the best monotonic calibration.
+struct RocMeasures {
+  std::optional<double>
+      auc;  // the chance that a genuine score is above an impostor's; a tie is half
+  std::optional<double> eer_rocch;
+  std::optional<double> min_cllr;
 };
+
+// All from one walk. None without both kinds of score.
+RocMeasures roc_measures(Scores scores);
+
+inline std::optional<double> auc(Scores scores) { return roc_measures(scores).auc; }
 
 }  // namespace face::metrics

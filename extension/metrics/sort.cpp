@@ -13,7 +13,7 @@ namespace face::metrics {
 namespace {
 
 constexpr size_t few = 32;  // insertion sorts this many faster than another level would
-constexpr int most_bucket_bits = 16;
+constexpr int most_bucket_bits = 18;
 
 struct Trial {
   double score;
@@ -58,9 +58,9 @@ void distribute(std::span<Item> items, std::span<Item> scratch) {
   const auto bucket = [&](const Item& item) {
     return (sort_key(score_of(item)) - lowest) >> shift;
   };
-  std::vector<size_t> places(((highest - lowest) >> shift) + 1);
+  std::vector<uint32_t> places(((highest - lowest) >> shift) + 1);
   for (const Item& item : items) ++places[bucket(item)];
-  std::exclusive_scan(places.begin(), places.end(), places.begin(), size_t{0});
+  std::exclusive_scan(places.begin(), places.end(), places.begin(), 0U);
   for (const Item& item : items) scratch[places[bucket(item)]++] = item;
 
   size_t start = 0;
@@ -74,6 +74,7 @@ void distribute(std::span<Item> items, std::span<Item> scratch) {
 
 template <typename Item>
 void sort(std::vector<Item>& items) {
+  if (items.size() > UINT32_MAX) return std::sort(items.begin(), items.end());
   const auto scratch = std::make_unique_for_overwrite<Item[]>(items.size());
   prefer_huge_pages(scratch.get(), items.size() * sizeof(Item));
   distribute<Item>(items, {scratch.get(), items.size()});

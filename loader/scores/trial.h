@@ -1,11 +1,12 @@
 // The record that every reader of score files yields.
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <functional>
 #include <map>
 #include <string>
 #include <string_view>
-#include <tuple>
 
 namespace face::loader {
 
@@ -34,13 +35,15 @@ inline constexpr std::string_view other_unknown_subject = "(another)";
 template <typename Value>
 class ByGroup {
  public:
-  using Group = std::tuple<std::string, std::string, std::string, std::string>;
+  using Group = std::array<std::string, 4>;
 
   // `make` gives the value of a new group.
   template <typename Make>
   Value& of(const Trial& trial, Make make) {
-    const auto group = std::tie(trial.run, trial.split, trial.fold, trial.pose);
-    if (last_ == nullptr || last_->first != group) {
+    const std::array names = {trial.run, trial.split, trial.fold, trial.pose};
+    if (last_ == nullptr || !std::equal(names.begin(), names.end(), last_->first.begin())) {
+      Group group;
+      std::copy(names.begin(), names.end(), group.begin());
       auto found = groups.find(group);
       if (found == groups.end()) found = groups.emplace(group, make()).first;
       last_ = &*found;
@@ -48,7 +51,7 @@ class ByGroup {
     return last_->second;
   }
 
-  std::map<Group, Value, std::less<>> groups;
+  std::map<Group, Value> groups;
 
  private:
   std::pair<const Group, Value>* last_ = nullptr;

@@ -74,8 +74,8 @@ Chart det_chart(std::vector<Series> curves) {
       .x = normal_deviate_axis("False match rate (%)", least_rate(curves, &Point::x, high), high),
       .y = normal_deviate_axis("False non-match rate (%)", least_rate(curves, &Point::y, high),
                                high),
-      .series = std::move(curves),
       .has_diagonal = true};
+  chart.series = std::move(curves);
   for (Series& curve : chart.series) {
     keep_within(curve.points, chart.x, chart.y);
     if (curve.points.empty()) curve.label += " (off the chart)";

@@ -22,12 +22,12 @@ constexpr Measure measures[] = {
     {"eer", metrics::eer},
     {"eer_nearest", metrics::eer_nearest},
     {"eer_fvc", metrics::eer_fvc},
-    {"eer_rocch", [](Scores scores) { return metrics::RocHull(scores).eer(); }},
+    {"eer_rocch", [](Scores scores) { return metrics::roc_measures(scores).eer_rocch; }},
     {"eer_threshold", metrics::eer_threshold},
     {"auc", metrics::auc},
     {"d_prime", metrics::d_prime},
     {"cllr", metrics::cllr},
-    {"min_cllr", [](Scores scores) { return metrics::RocHull(scores).min_cllr(); }},
+    {"min_cllr", [](Scores scores) { return metrics::roc_measures(scores).min_cllr; }},
     {"fta", metrics::fta}};
 
 struct OperatingPoint {
@@ -48,7 +48,7 @@ Number field(const std::optional<Moments>& moments, double Moments::*member) {
 }
 
 std::string summary(Scores scores) {
-  const metrics::RocHull hull(scores);
+  const metrics::RocMeasures roc = metrics::roc_measures(scores);
   const std::optional<Moments> genuine = metrics::moments(scores.genuine);
   const std::optional<Moments> impostor = metrics::moments(scores.impostor);
   return json_numbers({{"genuine", scores.genuine.size()},
@@ -58,15 +58,15 @@ std::string summary(Scores scores) {
                        {"eer", metrics::eer(scores)},
                        {"eer_nearest", metrics::eer_nearest(scores)},
                        {"eer_fvc", metrics::eer_fvc(scores)},
-                       {"eer_rocch", hull.eer()},
+                       {"eer_rocch", roc.eer_rocch},
                        {"eer_threshold", metrics::eer_threshold(scores)},
                        {"fnmr_at_fmr_1_in_100", metrics::fnmr_at_fmr(scores, 1e-2)},
                        {"fnmr_at_fmr_1_in_1000", metrics::fnmr_at_fmr(scores, 1e-3)},
                        {"fnmr_at_fmr_1_in_10000", metrics::fnmr_at_fmr(scores, 1e-4)},
-                       {"auc", metrics::auc(scores)},
+                       {"auc", roc.auc},
                        {"d_prime", metrics::d_prime(genuine, impostor)},
                        {"cllr", metrics::cllr(scores)},
-                       {"min_cllr", hull.min_cllr()},
+                       {"min_cllr", roc.min_cllr},
                        {"genuine_mean", field(genuine, &Moments::mean)},
                        {"genuine_sd", field(genuine, &Moments::deviation)},
                        {"impostor_mean", field(impostor, &Moments::mean)},
