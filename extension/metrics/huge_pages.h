@@ -28,9 +28,13 @@ template <typename T>
   values = std::move(larger);
 }
 
+// Long strides copy less, and the room that stays unused is never touched.
 template <typename T>
 void append(std::vector<T>& values, T value) {
-  if (values.size() == values.capacity()) reserve(values, std::max<size_t>(16, 2 * values.size()));
+  if (values.size() == values.capacity()) {
+    const size_t growth = values.size() < 1 << 24 ? 4 : 2;
+    reserve(values, std::max<size_t>(16, growth * values.size()));
+  }
   values.push_back(value);
 }
 
