@@ -46,13 +46,34 @@ Shape average_head(const Angles& angles) {
   return {-std::cos(yaw) / 2, std::cos(yaw) / 2, {forward * std::sin(yaw), down}};
 }
 
-// Blurs away what a crop, whose pixels are `step` of the chip's apart, cannot hold.
-cv::Mat blurred(const Pixels& grey, double step) {
-  cv::Mat levels;
-  as_mat(grey).convertTo(levels, CV_32F, 1.0 / 255);
+// The chip's pixels that a crop reads, and `margin` more; beyond the chip, its nearest edge.
+cv::Rect footprint(const Pixels& grey, const cv::Matx23d& to_chip, const Frame& frame,
+                   double margin) {
+  const auto along = [&](int axis, double size) {
+    const double across = to_chip(axis, 0) * frame.width / 2;
+    const double down = to_chip(axis, 1) * frame.height / 2;
+    const double middle = to_chip(axis, 2) + across + down;
+    const double reach = std::abs(across) + std::abs(down) + margin;
+    const auto inside = [&](double at) { return cvRound(std::fmin(std::fmax(at, 0), size - 1)); };
+    return cv::Range(inside(middle - reach), inside(middle + reach) + 1);
+  };
+  const cv::Range x = along(0, grey.width);
+  const cv::Range y = along(1, grey.height);
+  return {x.start, y.start, x.size(), y.size()};
+}
+
+// First blurs away what a crop, whose pixels are `step` of the chip's apart, cannot hold.
+void draw_crop(const Pixels& grey, cv::Matx23d to_chip, double step, const Frame& frame,
+               cv::Mat target) {
   const double sigma = std::clamp(0.35 * step, 0.3, 8.0);
+  const cv::Rect region = footprint(grey, to_chip, frame, 4 * sigma + 3);
+  cv::Mat levels;
+  as_mat(grey)(region).convertTo(levels, CV_32F, 1.0 / 255);
   cv::GaussianBlur(levels, levels, {}, sigma, sigma, cv::BORDER_REPLICATE);
-  return levels;
+  to_chip(0, 2) -= region.x;
+  to_chip(1, 2) -= region.y;
+  cv::warpAffine(levels, target, to_chip, target.size(), cv::INTER_LINEAR | cv::WARP_INVERSE_MAP,
+                 cv::BORDER_REPLICATE);
 }
 
 }  // namespace
@@ -151,10 +172,7 @@ Crop register_face(const Chip& chip, const Shape& shape, const Frame& frame, boo
                             step.imag(), step.real(), start.imag());
   Crop crop{frame.width, frame.height, std::vector<float>(size_t(frame.width) * frame.height)};
   cv::Mat target(crop.height, crop.width, CV_32F, crop.pixels.data());
-  on_this_thread([&] {
-    cv::warpAffine(blurred(chip.grey, std::abs(step)), target, to_chip, target.size(),
-                   cv::INTER_LINEAR | cv::WARP_INVERSE_MAP, cv::BORDER_REPLICATE);
-  });
+  on_this_thread([&] { draw_crop(chip.grey, to_chip, std::abs(step), frame, target); });
   return crop;
 }
 
