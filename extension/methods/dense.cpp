@@ -24,6 +24,7 @@ constexpr int band_height = 3;
 constexpr int band_stride = 3;
 constexpr int patch_width = map_width / 2;
 constexpr Index patch_rank = 32;
+constexpr int cohort_one_in = 10;
 
 struct Band {
   Description whole;
@@ -78,8 +79,8 @@ PairModel fit(const Training& training, ViewPair pair) {
   const Term ratio = sum_of(in_directions(
       training.settings, pair, [&](ViewPair views) { return forward(training, views); }));
   if (!training.settings.flag("cohort")) return PairModel::of(ratio);
-  return PairModel::of(
-      relative_to_cohort(ratio, training.views[pair.gallery], training.views[pair.probe]));
+  return PairModel::of(relative_to_cohort(ratio, training.views[pair.gallery],
+                                          training.views[pair.probe], cohort_one_in));
 }
 
 }  // namespace

@@ -14,6 +14,8 @@ from tests.photos import LONDON, import_with_yunet, read_rows, write_rows
 from tests.product import DATA, Database, cli, connect
 
 METHODS = ["patch_whole", "dense"]
+# The defaults, less the line that calibration fits: it is slow, and changes no figure of one pose.
+OPTIONS = {"calibrate": False, "patch_whole": {"cohort": True}}
 FURTHER_SPLITS = 5
 # The roles whose photos are relit.
 LIGHTS = {"studio": [], "all relit": ["world", "gallery", "probe"], "probes relit": ["probe"]}
@@ -64,8 +66,7 @@ def london(path: Path) -> None:
     lines = [*read_rows(LONDON / "protocol.csv"), *further_folds()]
     import_protocols(path, [lit(line, light) for light in LIGHTS for line in lines])
     for light in LIGHTS:
-        # Calibration takes most of the time, and changes no figure within one pair of poses.
-        cli("evaluate", path, light, *METHODS, "--options", '{"calibrate": false}')
+        cli("evaluate", path, light, *METHODS, "--options", json.dumps(OPTIONS))
         for method in METHODS:
             run = f"{light}/{method}"
             with closing(connect(path)) as database:

@@ -93,7 +93,8 @@ TEST(Cohort, SubtractsTheMeanOfBothFacesBaselines) {
     return plain(a, b) -
            (baseline(a, world.views[1].images()) + baseline(b, world.views[0].images())) / 2;
   };
-  const PairModel model = PairModel::of(relative_to_cohort(term, world.views[0], world.views[1]));
+  const PairModel model =
+      PairModel::of(relative_to_cohort(term, world.views[0], world.views[1], 5));
   EXPECT_TRUE(world.scores(model, {0, 1}).isApprox(world.scores(literal, {0, 1}), 1e-4));
 }
 

@@ -2,6 +2,7 @@
 // with the whole of the other, so that the two need not be aligned.
 #include "methods/framework/patches.h"
 #include "methods/framework/recipe.h"
+#include "methods/statistics/cohort.h"
 #include "methods/statistics/pair_moments.h"
 #include "methods/statistics/patch_likelihood.h"
 
@@ -10,6 +11,9 @@ namespace {
 
 // Components kept of each patch. The rest drown in the noise that its covariances are given.
 constexpr Index patch_rank = 40;
+
+// Raw scores fall so steeply that only the very closest training images say anything of a face.
+constexpr int cohort_one_in = 20;
 
 const Description& whole_of(const Training& training, int view) {
   const Description& plain = training.shared(
@@ -53,8 +57,13 @@ Term forward(const Training& training, ViewPair pair, const std::vector<int>& si
 }
 
 Expert expert(const Training& training, ViewPair pair, const std::vector<int>& sizes) {
-  return in_directions(training.settings, pair,
-                       [&](ViewPair views) { return Expert{forward(training, views, sizes)}; });
+  const Settings& settings = training.settings;
+  Expert terms = in_directions(
+      settings, pair, [&](ViewPair views) { return Expert{forward(training, views, sizes)}; });
+  // No threshold holds for unusual faces without it, so calibration asks for it.
+  if (!settings.options().flag("cohort").value_or(settings.flag("calibrate"))) return terms;
+  return {relative_to_cohort(sum_of(terms), training.views[pair.gallery],
+                             training.views[pair.probe], cohort_one_in)};
 }
 
 PairModel fit(const Training& training, ViewPair pair) {
@@ -69,10 +78,12 @@ PairModel fit(const Training& training, ViewPair pair) {
 }  // namespace
 
 Recipe patch_whole() {
+  Setting cohort = flag_setting("cohort", true);
+  cohort.fixed = "null";  // as `calibrate`
   return {.name = "patch_whole",
           .settings = {flag_setting("energy", false, Tuned::yes), noise_setting("beta", 0.3),
                        noise_setting("alpha", 0.3), patch_sizes_setting({16, 20}),
-                       direction_setting(), rule_setting()},
+                       direction_setting(), rule_setting(), cohort},
           .fit = fit,
           .symmetric = is_symmetric};
 }

@@ -9,10 +9,9 @@ namespace {
 
 // A model stores the cohort's templates for every pair of views.
 constexpr Index cohort_size = 128;
-constexpr Index one_in = 5;
 
 // The two baselines cancel the constant, and half of each face's own offset.
-Half discounted(const Half& own, const Half& other, const View& other_view) {
+Half discounted(const Half& own, const Half& other, const View& other_view, int one_in) {
   Evaluation cohort(other_view.sample(cohort_size));
   const Encoder scores = own.vector.project(cohort.output(other.vector).cast<double>())
                              .plus(cohort.output(other.offset).transpose().cast<double>());
@@ -22,9 +21,9 @@ Half discounted(const Half& own, const Half& other, const View& other_view) {
 
 }  // namespace
 
-Term relative_to_cohort(const Term& term, const View& gallery, const View& probe) {
-  return {discounted(term.gallery, term.probe, probe),
-          discounted(term.probe, term.gallery, gallery)};
+Term relative_to_cohort(const Term& term, const View& gallery, const View& probe, int one_in) {
+  return {discounted(term.gallery, term.probe, probe, one_in),
+          discounted(term.probe, term.gallery, gallery, one_in)};
 }
 
 }  // namespace face::methods

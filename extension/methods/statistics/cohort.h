@@ -10,8 +10,8 @@
 
 namespace face::methods {
 
-// `term`, less the mean of two baselines: for each face, its average score against the closest
-// fifth of some training images from the other view. Only the offsets change. It needs both.
-Term relative_to_cohort(const Term& term, const View& gallery, const View& probe);
+// `term`, less the mean of two baselines: for each face, its average score against the closest one
+// in `one_in` of some training images from the other view. Only the offsets change. It needs both.
+Term relative_to_cohort(const Term& term, const View& gallery, const View& probe, int one_in);
 
 }  // namespace face::methods
