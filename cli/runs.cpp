@@ -33,6 +33,8 @@ Cell percentage(const store::Statement& row, int column) {
 }  // namespace
 
 void store_run(store::Database& database, const Run& run) {
+  // Each row goes into several indexes, whose pages the default 2 MB cannot hold.
+  database.run("PRAGMA cache_size = -131072");
   store::Transaction transaction(database);
   if (database.exists("SELECT 1 FROM main.face_scores WHERE run = ?1 AND probe_id IS NULL",
                       run.name)) {

@@ -35,8 +35,8 @@ void verify(store::Session& session, std::string_view method, const Arguments& a
   const StatementSnapshot snapshot(session, result.context());
   store::Scorer scorer(session, *choose_model(session, method, model_name_at(arguments, 2)));
   if (both_stored) {
-    const auto& gallery = scorer.describe(sqlite3_value_int64(arguments.value(0)));
-    result.set(scorer.score(gallery, scorer.describe(sqlite3_value_int64(arguments.value(1)))));
+    result.set(scorer.score(sqlite3_value_int64(arguments.value(0)),
+                            sqlite3_value_int64(arguments.value(1))));
   } else {
     const store::Operand operands[] = {operand_at(arguments, 0, "gallery"),
                                        operand_at(arguments, 1, "probe")};

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <unordered_map>
 #include <utility>
@@ -43,6 +44,7 @@ class BoundedMap {
       resize(keys_.back(), 0);
       entries_.erase(keys_.back());
       keys_.pop_back();
+      ++removals_;
     }
   }
 
@@ -50,7 +52,11 @@ class BoundedMap {
     entries_.clear();
     keys_.clear();
     bytes_ = 0;
+    ++removals_;
   }
+
+  // Rises whenever references may have been invalidated.
+  uint64_t removals() const { return removals_; }
 
  private:
   struct Entry {
@@ -61,6 +67,7 @@ class BoundedMap {
   std::unordered_map<Key, Entry, Hash> entries_;
   std::vector<Key> keys_;
   size_t bytes_ = 0;
+  uint64_t removals_ = 0;
   Random random_{0};
 };
 

@@ -60,6 +60,9 @@ struct Cache {
     std::shared_ptr<const Model> model;
   };
 
+  // While this is unchanged, every template that was current is still current and in memory.
+  uint64_t generation() const { return images_epoch + templates.removals(); }
+
   std::optional<uint64_t> token;
   int64_t images_stamp = 0;
   int64_t models_stamp = 0;

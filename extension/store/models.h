@@ -10,6 +10,7 @@
 
 #include "methods/model.h"
 #include "store/session.h"
+#include "store/shortcuts.h"
 #include "vision/detect.h"
 
 namespace face::store {
@@ -29,6 +30,7 @@ class Model {
   std::shared_ptr<const methods::Verifier> verifier;
   uint64_t serial;  // never reused on a connection, unlike a name
   bool is_stored = false;
+  mutable Shortcuts shortcuts;
 
  private:
   int views_;

@@ -36,6 +36,7 @@ struct Encoded {
   std::unique_ptr<ImageRecord> record;       // of a stored image, kept until its first encoding
   std::shared_ptr<const vision::Face> face;  // of one that is not stored
 
+  size_t bytes() const;
   int64_t id() const { return key.image; }
   std::vector<float>& template_for(methods::Side side, int other_view) {
     return templates[(side == methods::Side::probe ? templates.size() / 2 : 0) + other_view];
@@ -65,6 +66,7 @@ class Scorer {
   // Encodes either face if need be. Nothing if one has no usable face; Error if one has a fault.
   std::optional<double> score(const std::shared_ptr<Encoded>& gallery,
                               const std::shared_ptr<Encoded>& probe);
+  std::optional<double> score(int64_t gallery_id, int64_t probe_id);
 
   // With its chip, for showing. Null if it has no usable face.
   std::shared_ptr<const vision::Face> face_of(const Encoded& encoded);
@@ -73,9 +75,13 @@ class Scorer {
   const methods::Matcher* matcher(methods::Side side, int own_view, int other_view) const;
 
  private:
+  using Filler = std::function<void(Encoded&, const vision::Face&)>;
+
   std::shared_ptr<Encoded> start_encoding(const ImageRecord& image, bool is_stored) const;
   std::shared_ptr<Encoded> describe_vector(std::vector<float> vector) const;
   std::shared_ptr<Encoded> describe_photo(ByteView photo, const vision::Detector& detector) const;
+  void fill_from_memory(const Encodings& faces, const Filler& fill);
+  void fill_from_photos(Encodings faces, const Filler& fill);
   bool read_stored_template(Encoded& encoded, int probe_view);
 
   Session& session_;

@@ -5,6 +5,7 @@ import subprocess
 
 import pytest
 
+from tests.galleries import enrol, unit_vectors
 from tests.product import BUILD, connect
 
 QUERY = """SELECT face_verify(1, 13), (SELECT score FROM face_match('[1]', '[13]')),
@@ -93,3 +94,12 @@ def test_sqlite3_close_succeeds(small_path):
     script = f"{load}\n{QUERY};\n{load}\n{QUERY}; SELECT face_add_vector('a', '[1]');"
     done = subprocess.run(["sqlite3", small_path], input=script, capture_output=True, text=True)
     assert (done.returncode, done.stderr, done.stdout.count("\n")) == (0, "", 3)
+
+
+def test_a_join_is_right_while_the_cache_evicts_under_it(db):
+    vectors = unit_vectors(300, 2000)  # 2.4 MB, and the templates get an eighth of the cache
+    enrol(db, "g", map(str, range(300)), vectors)
+    db.rows("SELECT face_config('cache_mb', 16)")
+    pairs = "SELECT a.id - 1, b.id - 1, face_verify(a.id, b.id) FROM face_images a, face_images b"
+    gallery, probes, scores = map(list, zip(*db.rows(f"{pairs} LIMIT 9000"), strict=True))
+    assert abs((vectors @ vectors.T)[gallery, probes] - scores).max() < 1e-5
