@@ -5,13 +5,14 @@ from tests.bench import harness  # isort: skip
 import json
 from collections.abc import Iterator
 from contextlib import closing
+from itertools import product
 from pathlib import Path
 
 import numpy as np
 
 from tests.lighting import manifest_with_relit_copies
 from tests.photos import LONDON, import_with_yunet, read_rows, write_rows
-from tests.product import DATA, Database, cli, connect
+from tests.product import DATA, Database, cli, connect, import_london
 
 METHODS = ["patch_whole", "dense"]
 # The defaults, less the line that calibration fits: it is slow, and changes no figure of one pose.
@@ -76,6 +77,27 @@ def london(path: Path) -> None:
                         harness.record(task, figures(database, run, (yaw, yaw), folds))
 
 
+def thresholds(path: Path) -> None:
+    """How a threshold from the held-out training scores fares on the evaluation subjects."""
+    import_london(path)
+    with closing(connect(path)) as database:
+        for method, fold in product(METHODS, ("g1", "g2")):
+            name = f"{method}/{fold}"
+            database.rows(
+                """INSERT INTO face_models(name, model) SELECT ?, face_train(?, image_id)
+                   FROM face_protocol_images WHERE fold = ? AND role = 'world'""",
+                *(name, method, fold),
+            )
+            ((fmr, fnmr),) = database.rows(
+                """SELECT fmr(scores, threshold), fnmr(scores, threshold) FROM (
+                       SELECT score_set(face_verify(gallery_id, probe_id, ?), genuine) AS scores,
+                              face_threshold(0.01, ?) AS threshold
+                       FROM face_trials WHERE fold = ?)""",
+                *(name, name, fold),
+            )
+            harness.record(f"{name} at the 1% threshold", f"FMR {fmr:.2%}, FNMR {fnmr:.1%}")
+
+
 def pointing04(path: Path) -> None:
     """Trained on London alone. One series' frontal photos against the other's, and vice versa."""
     cli("import", "manifest", path, LONDON / "manifest.csv")
@@ -103,6 +125,7 @@ def pointing04(path: Path) -> None:
 
 def main() -> None:
     with harness.scratch() as folder:
+        thresholds(folder / "thresholds.db")
         pointing04(folder / "pointing04.db")
         london(folder / "london.db")
 

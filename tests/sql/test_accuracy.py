@@ -15,7 +15,8 @@ def test_equal_error_rate_across_pose(london_path, method, at_45, at_90):
         rates = database.rows(
             """SELECT abs(yaw), avg(rate) FROM (
                    SELECT pose, eer(score, genuine) AS rate
-                   FROM face_evaluate('london', ?, '{"calibrate": false}') GROUP BY fold, pose)
+                   FROM face_evaluate('london', ?, '{"calibrate": false, "cohort": true}')
+                   GROUP BY fold, pose)
                JOIN face_poses ON name = pose GROUP BY abs(yaw)""",
             method,
         )
