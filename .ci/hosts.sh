@@ -35,5 +35,5 @@ stage_hosts() {
   compile build face sqlite-face
   with_sqlite "$refused_sqlite" expect_refusal sqlite3 :memory: ".load build/face"
   with_sqlite "$refused_sqlite" expect_refusal build/sqlite-face demo "$scratch/refused.db"
-  with_sqlite "$current_sqlite" "$python" -m pytest --quiet tests/sql
+  with_sqlite "$current_sqlite" "$python" -m pytest --quiet tests/sql tests/test_docs.py
 }

@@ -17,7 +17,8 @@ fuzz() (
   local budget=(-seed=1 -runs=3000) log=$1.log
   [[ ${FUZZ_SECONDS:-} ]] && budget=(-max_total_time="$FUZZ_SECONDS")
   cd "$fuzz_folder" || exit
-  if ! "../tests/fuzz/$1_fuzzer" "${budget[@]}" -timeout=60 -artifact_prefix="$1-" "$1" 2>"$log"; then
+  if ! "../tests/fuzz/$1_fuzzer" "${budget[@]}" -max_len=4000000 -timeout=60 \
+    -artifact_prefix="$1-" "$1" 2>"$log"; then
     tail -n 60 "$log" >&2
     fail "the $1 fuzzer found a fault; its input is in $fuzz_folder"
   fi

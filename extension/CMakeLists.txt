@@ -2,6 +2,10 @@
 foreach(layer support kernels metrics vision methods store sql)
   add_subdirectory(${layer})
 endforeach()
+if(FACE_SANITIZE)
+  # Instrumented loops cannot be vectorised, as the kernels ask.
+  target_compile_options(face_kernels PRIVATE -Wno-pass-failed)
+endif()
 
 add_library(face_core MODULE entry.cpp)
 target_link_libraries(face_core PRIVATE face_sql)
