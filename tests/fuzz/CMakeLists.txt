@@ -10,7 +10,9 @@ foreach(source IN LISTS sources)
   cmake_path(GET source STEM fuzzer)
   if(FACE_SANITIZE)
     add_executable(${fuzzer} ${source})
-    target_link_options(${fuzzer} PRIVATE -fsanitize=fuzzer)
+    # By name, since -fsanitize=fuzzer links libstdc++ ahead of ASan, which must come first.
+    target_link_libraries(${fuzzer} PRIVATE
+                          ${runtime_folder}/libclang_rt.fuzzer-${CMAKE_SYSTEM_PROCESSOR}.a)
     add_dependencies(${fuzzer} face)
   else()
     add_library(${fuzzer} OBJECT ${source})

@@ -1,5 +1,6 @@
 // Other tools' score files, alone and in the groups that they come in.
 #include "loader/scores/read.h"
+#include "metrics/score_set.h"
 #include "tests/fuzz/folder.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
