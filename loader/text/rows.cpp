@@ -180,7 +180,7 @@ void Rows::fit_to_width() {
              ? "; a cell that holds a comma needs double quotes"
              : "");
   }
-  cells_.resize(width_);
+  cells_.resize(width_, "");  // not a null view, which memcpy() must never be given
 }
 
 // The next row that is not blank.
