@@ -25,12 +25,13 @@ bool is_one_of(std::string_view name, const std::vector<std::string_view>& names
 // --options serves every method named. An object under a method's name is for that method alone,
 // and where there is a fusion, each of it and its members gets only what concerns it.
 Json options_for(const Request& request, const std::string& method) {
-  const bool has_fusion = std::ranges::count(request.methods, "fusion") != 0;
+  const bool has_fusion =
+      request.methods.size() > 1 && std::ranges::count(request.methods, "fusion") != 0;
   const Json given = Json::parse(Options::parse(request.options).dump());
   Json own = Json::object();
   for (const auto& [name, value] : given.items()) {
     if (std::ranges::count(request.methods, name) != 0) continue;
-    const bool is_for_fusion = is_one_of(name, {"rule", "members"});
+    const bool is_for_fusion = is_one_of(name, {"rule", "weights", "members"});
     const bool is_for_all = !has_fusion || is_one_of(name, {"tune", "calibrate", "seed", "pairs"});
     if (is_for_all || is_for_fusion == (method == "fusion")) own[name] = value;
   }

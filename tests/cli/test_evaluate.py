@@ -94,6 +94,7 @@ def test_fusion_fuses_the_other_methods(small_path):
         (["demo", "joint", "typo"], "'typo'"),
         (["demo", "joint", "fusion"], "two or more"),
         (["demo", "joint", "--options", "{"], "not valid JSON"),
+        (["demo", "fusion", "--options", '{"members": ["joint", "gda"], "rul": 1}'], "'rul'"),
         (["demo"], "name a method"),
     ],
 )
