@@ -8,7 +8,7 @@ endif()
 install(TARGETS face face_core DESTINATION lib/sqlite-face)
 install(TARGETS sqlite-face DESTINATION bin)
 install(DIRECTORY docs DESTINATION share/doc/sqlite-face)
-install(FILES README.md DESTINATION share/doc/sqlite-face OPTIONAL)
+install(FILES README.md DESTINATION share/doc/sqlite-face)
 install(FILES LICENSE DESTINATION share/doc/sqlite-face RENAME copyright)
 
 set(CPACK_GENERATOR DEB)

@@ -1,7 +1,7 @@
 # shellcheck shell=bash disable=SC2154  # .ci/run sets the variables
 # The stage `hosts`: other releases of SQLite than the system's, from conda-forge.
 
-current_sqlite=3.54.1
+current_sqlite=3.53.4
 refused_sqlite=3.39.4
 
 # with_sqlite VERSION COMMAND...: runs the command with that release's library and shell.
@@ -11,7 +11,7 @@ with_sqlite() {
     command -v micromamba >/dev/null || fail "this stage needs micromamba, to install SQLite"
     say "installing SQLite $version into $folder"
     micromamba create --quiet --yes --prefix "$folder" --override-channels --channel conda-forge \
-      "sqlite=$version" >&2
+      "sqlite=$version" >&2 || fail "micromamba could not install sqlite=$version"
     # The environment's other libraries must not displace the system's.
     mkdir "$folder/only"
     ln -s "$folder/bin/sqlite3" "$folder/lib/libsqlite3.so.0" "$folder/only"

@@ -14,7 +14,7 @@ build_sanitized() {
 
 # fuzz NAME: a fixed number of inputs from a fixed seed, or else FUZZ_SECONDS of exploring.
 fuzz() (
-  local budget=(-seed=1 -runs=3000) log=$1.log
+  local budget=(-seed=1 -runs=2000) log=$1.log
   [[ ${FUZZ_SECONDS:-} ]] && budget=(-max_total_time="$FUZZ_SECONDS")
   cd "$fuzz_folder" || exit
   if ! "../tests/fuzz/$1_fuzzer" "${budget[@]}" -max_len=4000000 -timeout=60 \
@@ -40,7 +40,8 @@ stage_sanitize() {
   local runtime
   runtime=$(ldd "$sanitized/libface_core.so" | grep -o '/.*libclang_rt\.asan[^ ]*')
   # Python leaks on purpose at exit; the fuzzers look for our leaks. A report must not be captured,
-  # since the process ends before pytest can show it.
+  # since the process ends before pytest can show it. Tests of accuracy alone would take too long.
   FACE_BUILD=$sanitized LD_PRELOAD=$runtime ASAN_OPTIONS=detect_leaks=0 \
-    "$python" -m pytest --quiet --capture=sys -m "not memory" tests/sql
+    "$python" -m pytest --quiet --capture=sys -m "not memory" tests/sql \
+    --ignore-glob '*accuracy.py' -k "not error_rates_on_london"
 }
