@@ -88,12 +88,12 @@ Pixels decode(ByteView file, Channels channels) {
   return decode_preview(file, channels, std::numeric_limits<int>::max()).pixels;
 }
 
-Preview decode_preview(ByteView file, Channels channels, int enough_side) {
+Preview decode_preview(ByteView file, Channels channels, int enough_side, int largest_step) {
   if (file.size() > max_photo_bytes) {
     throw Error("the photo's file has {} bytes; expected at most {} MB", file.size(),
                 max_photo_bytes / 1'000'000);
   }
-  const Hints hints{channels, enough_side};
+  const Hints hints{channels, enough_side, largest_step};
   StoredImage image = text_of(file).starts_with("BZh")
                           ? read_by_signature(unpack_bzip2(file), hints)
                           : read_by_signature(file, hints);

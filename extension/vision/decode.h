@@ -22,8 +22,8 @@ struct Preview {
 };
 
 // Reads and checks the whole file, as decode() does. Where the format makes that quicker, gives a
-// shrunken copy whose longer side still has `enough_side` pixels.
-Preview decode_preview(ByteView file, Channels channels, int enough_side);
+// shrunken copy whose longer side still has `enough_side` pixels, by at most `largest_step`.
+Preview decode_preview(ByteView file, Channels channels, int enough_side, int largest_step = 8);
 
 Bytes encode_png(const Pixels& pixels);
 

@@ -1,11 +1,14 @@
 """face_train, face_verify, face_match and face_crop: their answers and their errors."""
 
+import io
 import json
 import sqlite3
 import struct
 import threading
 
+import numpy as np
 import pytest
+from PIL import Image
 
 from tests.product import connect
 
@@ -128,3 +131,17 @@ def test_an_interrupted_training_stops_and_leaves_nothing(small_path):
     assert not db.in_transaction
     assert small_path.read_bytes() == before
     assert db.value("SELECT face_verify(1, 3)") is not None
+
+
+def test_a_large_jpeg_gives_the_crop_of_the_same_pixels_as_png(small):
+    """The JPEG is decoded at a fraction of its size, and the PNG whole."""
+    photo = Image.open(io.BytesIO(small.value("SELECT photo FROM face_photos WHERE image_id = 1")))
+    points = small.rows("SELECT name, x * 10, y * 10 FROM face_landmarks WHERE image_id = 1")
+    options = json.dumps({"pose": "front", "landmarks": {name: xy for name, *xy in points}})
+    crops = []
+    for kind in ("JPEG", "PNG"):
+        file = io.BytesIO()
+        photo.resize((1440, 1440)).save(file, kind, quality=98)
+        crop = small.value("SELECT face_crop(face_add('big', ?, ?))", file.getvalue(), options)
+        crops.append(np.asarray(Image.open(io.BytesIO(crop)), float))
+    assert 0 < abs(crops[0] - crops[1]).mean() < 0.5

@@ -23,6 +23,7 @@ struct StoredImage {
 struct Hints {
   Channels channels;
   int enough_side;
+  int largest_step;
 };
 
 StoredImage read_bmp(ByteView file, const Hints& hints);

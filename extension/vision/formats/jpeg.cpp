@@ -65,7 +65,7 @@ class JpegReader {
     if (info_.out_color_space == JCS_RGB) {
       info_.out_color_space = hints.channels == Channels::grey ? JCS_GRAYSCALE : JCS_EXT_BGR;
     }
-    info_.scale_denom = image.step = largest_step(hints.enough_side);
+    info_.scale_denom = image.step = choose_step(hints);
     jpeg_start_decompress(&info_);
     read_rows(image.pixels);
     jpeg_finish_decompress(&info_);
@@ -86,11 +86,11 @@ class JpegReader {
   }
 
   // A step that left a partial pixel at one edge would shift the image when it is flipped.
-  int largest_step(JDIMENSION enough_side) const {
+  int choose_step(const Hints& hints) const {
     for (const int step : {8, 4, 2}) {
       const bool divides = info_.image_width % step == 0 && info_.image_height % step == 0;
-      if (divides && std::max(info_.image_width, info_.image_height) / step >= enough_side)
-        return step;
+      const auto side = static_cast<int>(std::max(info_.image_width, info_.image_height));
+      if (divides && step <= hints.largest_step && side / step >= hints.enough_side) return step;
     }
     return 1;
   }
