@@ -1,6 +1,7 @@
 #include "store/forget.h"
 
 #include <algorithm>
+#include <map>
 
 #include "store/cache.h"
 #include "store/models.h"
@@ -13,47 +14,65 @@ namespace {
 struct Affected {
   std::string name;
   methods::ModelInfo info;
-  std::set<std::string> aliases;  // what the person was called when it was trained
+  std::vector<int64_t>
+      remaining;  // its own training images that are still stored, less the person's
+};
+
+// Finds where a model's training images are now. Subjects may have been renamed since, and one
+// photo may be stored for several people.
+class TrainingImages {
+ public:
+  struct Stored {
+    int64_t id;
+    std::string subject;
+  };
+
+  TrainingImages(Database& database, const methods::ModelInfo& info) {
+    for (const methods::TrainedImage& image : info.images) by_fingerprint_[image.fingerprint];
+    if (by_fingerprint_.empty()) return;
+    for (Statement rows = database.query("SELECT fingerprint, id, subject FROM main.face_images");
+         rows.step();) {
+      const auto found = by_fingerprint_.find(rows.text(0));
+      if (found != by_fingerprint_.end())
+        found->second.push_back({rows.integer(1), rows.string(2)});
+    }
+  }
+
+  // Those under the recorded name if there are any, or else all copies.
+  std::vector<Stored> find(const methods::TrainedImage& image) const {
+    std::vector<Stored> copies = by_fingerprint_.at(image.fingerprint);
+    if (std::ranges::count(copies, image.subject, &Stored::subject) != 0) {
+      std::erase_if(copies, [&](const Stored& copy) { return copy.subject != image.subject; });
+    }
+    return copies;
+  }
+
+ private:
+  std::map<std::string, std::vector<Stored>, std::less<>> by_fingerprint_;
 };
 
 std::vector<Affected> models_trained_on(Database& database, const std::string& subject) {
-  std::vector<std::string> own =
-      database.strings("SELECT fingerprint FROM main.face_images WHERE subject = ?1", subject);
-  std::ranges::sort(own);
   std::vector<Affected> affected;
   for (Statement rows = database.query("SELECT name, model FROM main.face_models ORDER BY name");
        rows.step();) {
     Affected model{rows.string(0), methods::describe_model(rows.blob(1))};
-    std::set<std::string> by_photo;
+    const TrainingImages stored(database, model.info);
+    bool holds_person = false;
     for (const methods::TrainedImage& image : model.info.images) {
-      if (image.subject == subject) model.aliases.insert(subject);
-      if (std::ranges::binary_search(own, image.fingerprint)) by_photo.insert(image.subject);
+      holds_person = holds_person || image.subject == subject;
+      for (const auto& [id, owner] : stored.find(image)) {
+        holds_person = holds_person || owner == subject;
+        if (owner != subject && image.subject != subject && !image.inherited) {
+          model.remaining.push_back(id);
+        }
+      }
     }
-    // Where the name is unknown to the model, the person may have been renamed since.
-    if (model.aliases.empty()) model.aliases = std::move(by_photo);
-    if (!model.aliases.empty()) affected.push_back(std::move(model));
+    if (holds_person) affected.push_back(std::move(model));
   }
   return affected;
 }
 
-// The model's own training images that are still stored, less the person's.
-std::vector<int64_t> remaining_images(Database& database, const Affected& model,
-                                      const std::string& subject) {
-  std::set<std::string> wanted;
-  for (const methods::TrainedImage& image : model.info.images) {
-    if (!image.inherited && !model.aliases.contains(image.subject))
-      wanted.insert(image.fingerprint);
-  }
-  std::vector<int64_t> ids;
-  for (Statement rows = database.query(
-           "SELECT id, fingerprint FROM main.face_images WHERE subject <> ?1", subject);
-       rows.step();) {
-    if (wanted.contains(rows.string(1))) ids.push_back(rows.integer(0));
-  }
-  return ids;
-}
-
-ExtraModels retrain(Session& session, std::vector<Affected> models, const std::string& subject) {
+ExtraModels retrain(Session& session, std::vector<Affected> models) {
   // A fusion holds its members' images and more, so this puts it after them.
   std::ranges::stable_sort(models, {},
                            [](const Affected& model) { return model.info.images.size(); });
@@ -62,8 +81,7 @@ ExtraModels retrain(Session& session, std::vector<Affected> models, const std::s
     try {
       const auto request = training_request(
           session, model.info.method, Options::parse(model.info.requested_options), &retrained);
-      retrained[model.name] =
-          train_model(session, request, remaining_images(session.database, model, subject));
+      retrained[model.name] = train_model(session, request, model.remaining);
     } catch (const DatabaseError&) {
       throw;
     } catch (const Error& error) {
@@ -115,8 +133,7 @@ Forgotten forget(Session& session, const std::string& subject,
   }
   erase(database, subject,
         models == TrainedModels::keep ? std::vector<std::string>() : forgotten.models,
-        models == TrainedModels::retrain ? retrain(session, std::move(affected), subject)
-                                         : ExtraModels());
+        models == TrainedModels::retrain ? retrain(session, std::move(affected)) : ExtraModels());
   *session.cache = {.next_model_serial = session.cache->next_model_serial};
   return forgotten;
 }

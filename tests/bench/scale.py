@@ -51,7 +51,10 @@ def tasks(folder: Path, subjects: int) -> Iterator[Task]:
     yield "`train patch_whole`, all 91 pose pairs", command("train", path, "patch_whole")
     yield "`evaluate patch_whole` (trials grow 100x)", command("evaluate", path, "p", "patch_whole")
     yield "`report -o` (likewise)", command("report", path, "-o", folder / "report.html")
-    yield "`export scores` (likewise)", command("export", "scores", path, "--run", "p/patch_whole", "-o", folder / "s.csv")
+    yield (
+        "`export scores` (likewise)",
+        command("export", "scores", path, "--run", "p/patch_whole", "-o", folder / "s.csv"),
+    )
     yield (
         "`eer(scores)` of `face_results` (likewise)",
         query("SELECT eer(scores) FROM face_results"),

@@ -71,8 +71,9 @@ TEST_F(TwoPoses, ScoreIsTheLikelihoodRatioOfTheShrunkGaussian) {
   const Matrix pairs = stacked(centred(0, gallery_), centred(1, probes_));
   const Matrix solved = impostor.llt().solve(pairs) - genuine.llt().solve(pairs);
   const Vector literal = pairs.cwiseProduct(solved).colwise().sum() / 2;
-  EXPECT_LT((scores(dimensions, shrinkage).array() - (literal.array() - literal.mean())).abs().maxCoeff(),
-            1e-3);
+  EXPECT_LT(
+      (scores(dimensions, shrinkage).array() - (literal.array() - literal.mean())).abs().maxCoeff(),
+      1e-3);
 }
 
 TEST_F(TwoPoses, FullShrinkageIsTheCentredCosineAtAnyRank) {

@@ -93,10 +93,13 @@ TEST(FusionModel, OtherRulesAreNoInnerProduct) {
 TEST(FusionModel, RefusesForgedBlobs) {
   const auto loading = [](const Bytes& blob) { return [blob] { load_verifier(blob, {}); }; };
   Bytes nested = cosine_blob();
-  for (int depth = 0; depth <= deepest_fusion; ++depth) nested = fusion_blob(nested, FusionRule::sum);
+  for (int depth = 0; depth <= deepest_fusion; ++depth)
+    nested = fusion_blob(nested, FusionRule::sum);
   EXPECT_THAT(loading(nested), fails_with("nested too deeply"));
-  EXPECT_THAT(loading(fusion_blob(cosine_blob(), FusionRule::sum, {0, 1})), fails_with("missing view"));
-  EXPECT_THAT(loading(fusion_blob(cosine_blob(), FusionRule::sum, {}, NAN)), fails_with("out of range"));
+  EXPECT_THAT(loading(fusion_blob(cosine_blob(), FusionRule::sum, {0, 1})),
+              fails_with("missing view"));
+  EXPECT_THAT(loading(fusion_blob(cosine_blob(), FusionRule::sum, {}, NAN)),
+              fails_with("out of range"));
   EXPECT_THAT(loading(fusion_blob(cosine_blob(), FusionRule{6})), fails_with("unknown rule"));
 }
 

@@ -66,3 +66,10 @@ def test_nothing_is_deleted_if_retraining_fails(small):
     with pytest.raises(sqlite3.OperationalError, match="cannot be retrained"):
         forget(small, TRAINED, models="retrain")
     assert small.value("SELECT count(*) FROM face_images") == 20
+
+
+def test_a_photo_stored_for_two_people_stays_with_the_other(small):
+    small.rows("""SELECT face_add('bystander', photo, '{"pose": "front"}')
+                  FROM face_photos WHERE image_id = 11""")
+    assert forget(small, "bystander")["models"] == []
+    assert forget(small, TRAINED, models="drop")["models"] == ["demo"]

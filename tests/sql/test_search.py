@@ -9,8 +9,8 @@ import sys
 import numpy as np
 import pytest
 
-from tests.product import ROOT, connect
 from tests.galleries import enrol, unit_vectors
+from tests.product import ROOT, connect
 
 SCAN = """
     SELECT subject, id, score FROM (
