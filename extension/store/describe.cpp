@@ -80,7 +80,7 @@ Encodings Scorer::describe(std::span<const int64_t> ids) {
 std::shared_ptr<Encoded> Scorer::describe_vector(std::vector<float> vector) const {
   check_vector(vector);
   ImageRecord image{.face = {.vector = std::move(vector)}};
-  const std::shared_ptr<Encoded> encoded = start_encoding(image, false);
+  std::shared_ptr<Encoded> encoded = start_encoding(image, false);
   encoded->face = std::make_shared<vision::Face>(std::move(image.face));
   return encoded;
 }
@@ -92,7 +92,7 @@ std::shared_ptr<Encoded> Scorer::describe_photo(ByteView photo,
                     .face = {.landmarks = std::move(analysis.found)},
                     .has_photo = true,
                     .estimated_angles = analysis.angles};
-  const std::shared_ptr<Encoded> encoded = start_encoding(image, false);
+  std::shared_ptr<Encoded> encoded = start_encoding(image, false);
   image.face.chip = vision::cut_chip(photo, image.face.landmarks, verifier().reads_colour());
   encoded->face = std::make_shared<vision::Face>(std::move(image.face));
   return encoded;

@@ -10,8 +10,9 @@ namespace face::store {
 using methods::Side;
 
 size_t Encoded::bytes() const {
-  size_t total = sizeof *this + 128;  // with its place in the cache
-  for (const auto& values : templates) total += sizeof values + bytes_of(values).size();
+  constexpr size_t place_in_cache = 128;
+  size_t total = sizeof *this + place_in_cache + bytes_of(templates).size();
+  for (const auto& values : templates) total += bytes_of(values).size();
   if (record) total += bytes_held(record->face);
   return face ? total + bytes_held(*face) : total;
 }

@@ -4,13 +4,14 @@ from tests.bench import harness  # isort: skip
 
 import json
 import sys
+import time
 from functools import partial
 from pathlib import Path
 from subprocess import run
 
 from tests.bench.papers import PLAIN, REFERENCE
 from tests.photos import LONDON
-from tests.product import CLI, import_london
+from tests.product import CLI, cli, import_london
 
 
 def seconds(command: list[object], repeats: int = 3) -> float:
@@ -35,6 +36,15 @@ def training_seconds(path: Path, method: str) -> float:
     return seconds([CLI, "sql", path, sql, "--threads", 1], 1)
 
 
+def on_two_threads(path: Path) -> None:
+    train = ["train", path, "patch_whole", "--protocol", "london", "--fold", "g1", "--replace"]
+    one, two = (
+        harness.seconds(partial(cli, *train, "--threads", threads), 2, time.perf_counter)
+        for threads in (1, 2)
+    )
+    harness.compare("training patch_whole on one fold, two threads", two, "one thread", one)
+
+
 def main() -> None:
     with harness.scratch() as folder:
         path = folder / "london.db"
@@ -42,6 +52,7 @@ def main() -> None:
         against_numpy(path)
         dense, patch_whole = (training_seconds(path, name) for name in ("dense", "patch_whole"))
         harness.compare("training dense on one fold, all poses", dense, "patch_whole", patch_whole)
+        on_two_threads(path)
 
 
 if __name__ == "__main__":
