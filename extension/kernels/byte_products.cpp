@@ -45,9 +45,6 @@ void portable_tile(const Tile& tile) {
 
 #ifdef __x86_64__
 
-// GCC keeps arrays of registers in registers only if their loops are unrolled.
-#define FACE_UNROLL _Pragma("GCC unroll 8")
-
 template <size_t Probes>
 [[FACE_TARGET_AVX2]] void avx2_tile(const Tile& tile) {
   constexpr size_t lanes = 8;

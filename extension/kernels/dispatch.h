@@ -11,6 +11,9 @@
 #define FACE_TARGET_AVX512
 #endif
 
+// GCC keeps arrays of registers in registers only if their loops are unrolled.
+#define FACE_UNROLL _Pragma("GCC unroll 16")
+
 namespace face::kernels {
 
 // `Kernel::run<Floats>` must be always_inline, so that it takes on each caller's instruction set.

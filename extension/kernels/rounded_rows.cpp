@@ -3,81 +3,116 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
+#include <numeric>
 
 namespace face::kernels {
+namespace {
+
+constexpr float largest_code = 127;
+
+// The columns that each vary clearly more than the average of those that are left.
+std::vector<uint32_t> dominant_columns(std::vector<double> variances, size_t most) {
+  constexpr double clearly = 1.5;
+  std::vector<uint32_t> columns;
+  while (columns.size() < most) {
+    const auto largest = std::ranges::max_element(variances);
+    const double rest = std::accumulate(variances.begin(), variances.end(), 0.0);
+    if (!(*largest * static_cast<double>(variances.size() - columns.size()) > clearly * rest))
+      break;
+    columns.push_back(largest - variances.begin());
+    *largest = 0;
+  }
+  return columns;
+}
+
+}  // namespace
 
 RoundedRows::RoundedRows(size_t rows, size_t length)
     : rows_(rows),
       length_(length),
-      coded_(length - std::min(length, offset_columns)),
-      quads_((coded_ + quad - 1) / quad),
+      quads_((length + quad - 1) / quad),
       tiles_((rows + tile_rows - 1) / tile_rows) {}
+
+void RoundedRows::measure_columns(std::span<const float* const> rows) {
+  std::vector<double> totals(length_);
+  for (const float* row : rows) {
+    for (size_t j = 0; j < length_; ++j) totals[j] += row[j];
+  }
+  for (const double total : totals) mean_.push_back(static_cast<float>(total / double(rows_)));
+
+  std::vector<double> squares(length_);
+  reach_.assign(length_, 1e-28F);  // so that a constant column has a step to divide by
+  for (const float* row : rows) {
+    for (size_t j = 0; j < length_; ++j) {
+      const float away = std::abs(row[j] - mean_[j]);
+      reach_[j] = std::max(reach_[j], away);
+      squares[j] += double{away} * away;
+    }
+  }
+  exact_ = dominant_columns(std::move(squares), std::min(most_exact_columns, length_));
+}
+
+void RoundedRows::derive_steps() {
+  for (const float reach : reach_) step_.push_back(reach / largest_code);
+  for (const uint32_t column : exact_) step_[column] = 0;
+}
 
 RoundedRows::RoundedRows(std::span<const float* const> rows, size_t length)
     : RoundedRows(rows.size(), length) {
-  constexpr float largest_code = 127;
-  constexpr float smallest_step = 1e-30F;
-  std::vector<float> lowest(length, std::numeric_limits<float>::max());
-  std::vector<float> highest(length, std::numeric_limits<float>::lowest());
-  std::vector<double> total(length);
-  for (const float* row : rows) {
-    for (size_t j = 0; j < length; ++j) {
-      lowest[j] = std::min(lowest[j], row[j]);
-      highest[j] = std::max(highest[j], row[j]);
-      total[j] += row[j];
-    }
-  }
-  for (size_t j = 0; j < length; ++j) {
-    mean_.push_back(static_cast<float>(total[j] / static_cast<double>(rows_)));
-    const float reach = std::max(highest[j] - mean_[j], mean_[j] - lowest[j]);
-    step_.push_back(std::max(smallest_step, reach / largest_code));
-  }
-
+  measure_columns(rows);
+  derive_steps();
   codes_.resize(tiles_ * quads_);
-  floats_.resize(tiles_);
+  strips_.resize(tiles_ * strips_per_tile());
   for (size_t i = 0; i < rows_; ++i) {
-    Slab* slabs = codes_.data() + i / tile_rows * quads_;
-    TileFloats& floats = floats_[i / tile_rows];
+    Slab* slabs = &codes_[i / tile_rows * quads_];
+    Strip* strips = &strips_[i / tile_rows * strips_per_tile()];
     const size_t r = i % tile_rows;
     double code_squares = 0;
     double error_squares = 0;
-    for (size_t j = 0; j < coded_; ++j) {
-      const double exact = (double{rows[i][j]} - mean_[j]) / step_[j];
+    for (size_t j = 0; j < length; ++j) {
+      const double steps = step_[j] == 0 ? 0 : (double{rows[i][j]} - mean_[j]) / step_[j];
       // A damaged template leaves a NaN in the error, which makes its row survive every screen.
-      const int shifted =
-          std::abs(exact) < largest_code + 0.5 ? static_cast<int>(exact + 128.5) : 128;
+      const bool fits = std::abs(steps) < largest_code + 0.5;
+      const int shifted = fits ? static_cast<int>(steps + 128.5) : 128;
       const double code = shifted - 128;
       slabs[j / quad].codes[r][j % quad] = static_cast<uint8_t>(shifted);
       code_squares += code * code;
-      error_squares += (exact - code) * (exact - code);
+      error_squares += (steps - code) * (steps - code);
     }
-    floats.code_norm[r] = static_cast<float>(std::sqrt(code_squares));
-    floats.error_norm[r] = static_cast<float>(std::sqrt(error_squares));
-    for (size_t j = coded_; j < length; ++j) floats.offsets[j - coded_][r] = rows[i][j] - mean_[j];
+    strips[code_norms].values[r] = static_cast<float>(std::sqrt(code_squares));
+    strips[error_norms].values[r] = static_cast<float>(std::sqrt(error_squares));
+    for (size_t x = 0; x < exact_.size(); ++x) {
+      strips[first_exact + x].values[r] = rows[i][exact_[x]] - mean_[exact_[x]];
+    }
   }
 }
 
 RoundedRows::RoundedRows(ByteReader& reader, size_t rows, size_t length)
     : RoundedRows(rows, length) {
   mean_ = reader.array<float>();
-  step_ = reader.array<float>();
+  reach_ = reader.array<float>();
+  exact_ = reader.array<uint32_t>();
   codes_ = reader.array<Slab>();
-  floats_ = reader.array<TileFloats>();
-  reader.require(length <= max_length && mean_.size() == length && step_.size() == length &&
-                     codes_.size() == tiles_ * quads_ && floats_.size() == tiles_,
-                 "its templates have the wrong shape");
+  strips_ = reader.array<Strip>();
+  reader.require(
+      length <= max_length && mean_.size() == length && reach_.size() == length &&
+          exact_.size() <= most_exact_columns &&
+          std::ranges::all_of(exact_, [&](uint32_t column) { return column < length; }) &&
+          codes_.size() == tiles_ * quads_ && strips_.size() == tiles_ * strips_per_tile(),
+      "its templates have the wrong shape");
+  derive_steps();
 }
 
 void RoundedRows::write(ByteWriter& writer) const {
   writer.array(mean_);
-  writer.array(step_);
+  writer.array(reach_);
+  writer.array(exact_);
   writer.array(codes_);
-  writer.array(floats_);
+  writer.array(strips_);
 }
 
 size_t RoundedRows::bytes() const {
-  return 2 * bytes_of(mean_).size() + bytes_of(codes_).size() + bytes_of(floats_).size();
+  return 3 * bytes_of(mean_).size() + bytes_of(codes_).size() + bytes_of(strips_).size();
 }
 
 }  // namespace face::kernels

@@ -6,8 +6,9 @@
 //
 //   row . p = mean . p + t (q . c) + t (d . c) + u . e,
 //
-// and by Cauchy-Schwarz the last two terms are within t |d| |c| + |u| |e|. The last two columns,
-// where methods keep their large offsets, are not rounded.
+// and by Cauchy-Schwarz the last two terms are within t |d| |c| + |u| |e|. A few columns that vary
+// far more than the others, as offsets and leading components do, would swamp that bound, and so
+// are not rounded.
 #pragma once
 
 #include <cstddef>
@@ -39,7 +40,7 @@ class RoundedRows {
 
   size_t bytes() const;
 
-  // Appends, probe by probe, every row whose score might reach that probe's floor.
+  // Appends every row whose score might reach that probe's floor.
   void screen(std::span<const float* const> probes, std::span<const float> floors,
               std::vector<ScoreBound>& survivors,
               InstructionSet set = best_instruction_set()) const;
@@ -47,26 +48,31 @@ class RoundedRows {
  private:
   friend struct Screen;
 
-  static constexpr size_t offset_columns = 2;
+  static constexpr size_t most_exact_columns = 32;
 
-  // What 64 rows have besides their codes.
-  struct alignas(64) TileFloats {
-    float code_norm[tile_rows];
-    float error_norm[tile_rows];
-    float offsets[offset_columns][tile_rows];  // less their means
+  // One number for each row of a tile.
+  struct alignas(64) Strip {
+    float values[tile_rows];
   };
 
+  // A tile's strips: |c|, |e|, and then each exact column less its mean.
+  enum StripIndex { code_norms, error_norms, first_exact };
+  size_t strips_per_tile() const { return first_exact + exact_.size(); }
+
+  void measure_columns(std::span<const float* const> rows);
+  void derive_steps();
   RoundedRows(size_t rows, size_t length);
 
   size_t rows_;
   size_t length_;
-  size_t coded_;  // the columns that are rounded
   size_t quads_;
   size_t tiles_;
   std::vector<float> mean_;
-  std::vector<float> step_;
+  std::vector<float> reach_;  // the farthest that any row is from the mean
+  std::vector<uint32_t> exact_;
+  std::vector<float> step_;  // derived: reach / 127, or 0 for an exact column
   std::vector<Slab> codes_;  // c + 128
-  std::vector<TileFloats> floats_;
+  std::vector<Strip> strips_;
 };
 
 }  // namespace face::kernels

@@ -9,33 +9,35 @@
 namespace face::kernels {
 
 struct Screen {
-  // A probe's share of the bound: estimate = base + t (q . stored codes - bias) + offsets' terms,
-  // and margin = by_code_norm |c| + by_error_norm |e| + slack.
+  // A probe's share of the bound: estimate = base + t (q . stored codes - bias) + the exact
+  // columns', and margin = by_code_norm |c| + by_error_norm |e| + slack.
   struct Rounded {
     float base;
     float t;
     int32_t bias;
-    float offsets[RoundedRows::offset_columns];
+    float exact[RoundedRows::most_exact_columns];
     float by_code_norm;
     float by_error_norm;
     float slack;
   };
 
-  [[gnu::always_inline]] static Rounded round_probe(const RoundedRows& rows, const float* probe,
-                                                    int limit, int8_t* __restrict q) {
+  [[gnu::always_inline]] static void round_probe(const RoundedRows& rows, const float* probe,
+                                                 int limit, int8_t* __restrict q,
+                                                 Rounded& rounded) {
     const float* mean = rows.mean_.data();
     const float* step = rows.step_.data();
-    const size_t coded = rows.coded_;
+    const float* reach = rows.reach_.data();
+    const size_t length = rows.length_;
     float base = 0;
     float magnitude = 0;  // at least the sum of |row[j] p[j]|, for any row
 #pragma omp simd reduction(+ : base, magnitude)
-    for (size_t j = 0; j < rows.length_; ++j) {
+    for (size_t j = 0; j < length; ++j) {
       base += mean[j] * probe[j];
-      magnitude += (std::abs(mean[j]) + 128 * step[j]) * std::abs(probe[j]);
+      magnitude += (std::abs(mean[j]) + reach[j]) * std::abs(probe[j]);
     }
     // The bits of non-negative floats sort as they do, and integers' maximum vectorises.
     auto peak = std::bit_cast<int32_t>(1e-30F);
-    for (size_t j = 0; j < coded; ++j) {
+    for (size_t j = 0; j < length; ++j) {
       peak = std::max(peak, std::bit_cast<int32_t>(std::abs(step[j] * probe[j])));
     }
     const float t = std::bit_cast<float>(peak) / static_cast<float>(limit);
@@ -46,7 +48,7 @@ struct Screen {
     float d_squares = 0;
     int32_t q_sum = 0;
 #pragma omp simd reduction(+ : u_squares, d_squares, q_sum)
-    for (size_t j = 0; j < coded; ++j) {
+    for (size_t j = 0; j < length; ++j) {
       const float u = step[j] * probe[j] * inverse;
       const float shifted = u + rounder;
       const float d = u - (shifted - rounder);
@@ -58,45 +60,74 @@ struct Screen {
 
     // Covers float rounding, in dot() and here, several times over.
     const float epsilon = (static_cast<float>(rows.length_) / 2 + 128) * 0x1p-24F;
-    Rounded rounded{.base = base,
-                    .t = t,
-                    .bias = 128 * q_sum,
-                    .by_code_norm = t * std::sqrt(d_squares) * (1 + epsilon),
-                    .by_error_norm = t * std::sqrt(u_squares) * (1 + epsilon),
-                    .slack = epsilon * magnitude + 1e-30F};
-    for (size_t j = coded; j < rows.length_; ++j) rounded.offsets[j - coded] = probe[j];
-    return rounded;
+    rounded.base = base;
+    rounded.t = t;
+    rounded.bias = 128 * q_sum;
+    rounded.by_code_norm = t * std::sqrt(d_squares) * (1 + epsilon);
+    rounded.by_error_norm = t * std::sqrt(u_squares) * (1 + epsilon);
+    rounded.slack = epsilon * magnitude + 1e-30F;
+    for (size_t x = 0; x < rows.exact_.size(); ++x) rounded.exact[x] = probe[rows.exact_[x]];
   }
 
-  [[gnu::always_inline]] static void select(const RoundedRows& rows, const Rounded& rounded,
-                                            const int32_t* products, uint32_t probe, float floor,
-                                            std::vector<ScoreBound>& survivors) {
-    for (size_t tile = 0; tile < rows.tiles_; ++tile, products += tile_rows) {
-      const RoundedRows::TileFloats& floats = rows.floats_[tile];
-      float estimate[tile_rows];
-      float margin[tile_rows];
-      uint32_t hits[2] = {};  // a bit per row
-      for (size_t half = 0; half < 2; ++half) {
-        uint32_t bits = 0;
-#pragma omp simd reduction(| : bits)
-        for (uint32_t bit = 0; bit < 32; ++bit) {
-          const size_t r = 32 * half + bit;
-          estimate[r] = rounded.base + rounded.t * static_cast<float>(products[r] - rounded.bias) +
-                        rounded.offsets[0] * floats.offsets[0][r] +
-                        rounded.offsets[1] * floats.offsets[1][r];
-          margin[r] = rounded.by_code_norm * floats.code_norm[r] +
-                      rounded.by_error_norm * floats.error_norm[r] + rounded.slack;
-          bits |= (estimate[r] + margin[r] < floor ? 0U : 1U) << bit;  // so a NaN survives
-        }
-        hits[half] = bits;
+  using Strip = RoundedRows::Strip;
+
+  // One tile's estimates. Each exact column is loaded once for all the probes.
+  template <int Width, size_t Probes>
+  [[gnu::always_inline]] static void estimate(const RoundedRows& rows, const Strip* strips,
+                                              const Rounded* rounded, const int32_t* products,
+                                              Strip* estimates) {
+    using Floats = typename Lanes<Width>::Floats;
+    constexpr size_t registers = Width == 16 ? 4 : 2;
+    for (size_t p = 0; p < Probes; ++p, products += rows.tiles_ * tile_rows) {
+      for (size_t r = 0; r < tile_rows; ++r) {
+        const auto product = static_cast<float>(products[r] - rounded[p].bias);
+        estimates[p].values[r] = rounded[p].base + rounded[p].t * product;
       }
-      for (auto left = std::bit_cast<uint64_t>(hits); left != 0; left &= left - 1) {
-        const int r = std::countr_zero(left);
-        const auto row = static_cast<uint32_t>(tile * tile_rows + r);
-        if (row >= rows.rows_) break;
-        const bool is_bounded = std::isfinite(estimate[r] + margin[r]);
-        survivors.push_back({probe, row, is_bounded ? estimate[r] - margin[r] : -INFINITY,
-                             is_bounded ? estimate[r] + margin[r] : INFINITY});
+    }
+    if (rows.exact_.empty()) return;
+    for (size_t first = 0; first < tile_rows; first += registers * Width) {
+      Floats sums[Probes][registers] = {};
+      for (size_t x = 0; x < rows.exact_.size(); ++x) {
+        const float* column = strips[RoundedRows::first_exact + x].values + first;
+        FACE_UNROLL for (size_t i = 0; i < Probes * registers; ++i) {
+          sums[i / registers][i % registers] +=
+              reinterpret_cast<const Floats*>(column)[i % registers] *
+              rounded[i / registers].exact[x];
+        }
+      }
+      FACE_UNROLL for (size_t i = 0; i < Probes * registers; ++i) {
+        reinterpret_cast<Floats*>(estimates[i / registers].values + first)[i % registers] +=
+            sums[i / registers][i % registers];
+      }
+    }
+  }
+
+  // Appends one tile's survivors for one probe. `first` is that of the tile's first row.
+  [[gnu::always_inline]] static void select(const RoundedRows& rows, const Strip* strips,
+                                            const Rounded& rounded, const float* estimates,
+                                            float floor, ScoreBound first,
+                                            std::vector<ScoreBound>& survivors) {
+    const auto margin = [&](size_t r) {
+      return rounded.by_code_norm * strips[RoundedRows::code_norms].values[r] +
+             rounded.by_error_norm * strips[RoundedRows::error_norms].values[r] + rounded.slack;
+    };
+    uint32_t reaches[tile_rows];
+    uint32_t any = 0;
+    for (size_t r = 0; r < tile_rows; ++r) {
+      reaches[r] = estimates[r] + margin(r) < floor ? 0 : UINT32_MAX;  // so a NaN survives
+      any |= reaches[r];
+    }
+    for (uint32_t half = 0; any != 0 && half < tile_rows; half += 32) {
+      uint32_t bits = 0;
+#pragma omp simd reduction(| : bits)
+      for (uint32_t bit = 0; bit < 32; ++bit) bits |= (reaches[half + bit] >> 31) << bit;
+      for (; bits != 0; bits &= bits - 1) {
+        const uint32_t r = half + std::countr_zero(bits);
+        if (first.row + r >= rows.rows_) return;
+        const bool is_bounded = std::isfinite(estimates[r] + margin(r));
+        survivors.push_back({first.probe, first.row + r,
+                             is_bounded ? estimates[r] - margin(r) : -INFINITY,
+                             is_bounded ? estimates[r] + margin(r) : INFINITY});
       }
     }
   }
@@ -113,14 +144,21 @@ struct Screen {
       count = probes.size() - first < probes_at_once ? 1 : probes_at_once;
       Rounded rounded[probes_at_once];
       for (size_t p = 0; p < count; ++p) {
-        rounded[p] = round_probe(*rows, probes[first + p], probe_limit(set),
-                                 q.data() + p * rows->quads_ * quad);
+        round_probe(*rows, probes[first + p], probe_limit(set), q.data() + p * rows->quads_ * quad,
+                    rounded[p]);
       }
       byte_products(rows->codes_.data(), rows->tiles_, rows->quads_, q.data(), count,
                     products.data(), set);
-      for (size_t p = 0; p < count; ++p) {
-        select(*rows, rounded[p], products.data() + p * padded_rows,
-               static_cast<uint32_t>(first + p), floors[first + p], *survivors);
+      for (size_t tile = 0; tile < rows->tiles_; ++tile) {
+        const Strip* strips = &rows->strips_[tile * rows->strips_per_tile()];
+        const int32_t* own = &products[tile * tile_rows];
+        Strip estimates[probes_at_once];
+        count == 1 ? estimate<Width, 1>(*rows, strips, rounded, own, estimates)
+                   : estimate<Width, probes_at_once>(*rows, strips, rounded, own, estimates);
+        for (size_t p = 0; p < count; ++p) {
+          select(*rows, strips, rounded[p], estimates[p].values, floors[first + p],
+                 {uint32_t(first + p), uint32_t(tile * tile_rows)}, *survivors);
+        }
       }
     }
   }

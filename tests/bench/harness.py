@@ -16,6 +16,9 @@ from pathlib import Path
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
 os.environ.pop("OPENBLAS_CORETYPE", None)
 os.environ.pop("OPENBLAS_L2_SIZE", None)
+# FAISS's own OpenBLAS does not know the newest processors, and is four times slower unless told.
+if "avx512vl" in Path("/proc/cpuinfo").read_text():
+    os.environ["OPENBLAS_CORETYPE"] = "SkylakeX"
 
 
 def cpu_clock() -> float:

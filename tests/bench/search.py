@@ -43,7 +43,7 @@ def open_sqlite_vec(path: Path) -> Database:
 def beside_faiss(
     label: str, db: Database, gallery: Vectors, batches: Iterator[tuple[list[object], Vectors]]
 ) -> float:
-    """Every timed probe is one that neither side has seen. Returns our time for one."""
+    """Returns our time for one probe. A new probe's best matches are read from the file."""
     index = faiss.IndexFlatIP(gallery.shape[1])
     index.add(gallery)
     probes, vectors = next(batches)
@@ -53,13 +53,12 @@ def beside_faiss(
     one = seconds(lambda: [db.rows(ONE, next(mine)) for _ in range(20)]) / 20
     peer = seconds(lambda: [index.search(next(theirs)[None], K) for _ in range(20)]) / 20
     compare(f"{label}, one probe", one, "FAISS", peer)
-    fresh = [next(batches) for _ in range(2)]
-    compare(
-        f"{label}, {BATCH} probes",
-        seconds(lambda: db.rows(MANY, *fresh.pop()[0]), repeats=2),
-        "FAISS",
-        seconds(lambda: index.search(vectors, K), repeats=2),
-    )
+    peer = seconds(lambda: index.search(vectors, K), repeats=2)
+    fresh = [next(batches)[0] for _ in range(2)]
+    again = fresh[0]
+    new = seconds(lambda: db.rows(MANY, *fresh.pop()), repeats=2)
+    compare(f"{label}, {BATCH} new probes", new, "FAISS", peer)
+    compare(f"{label}, the same again", seconds(lambda: db.rows(MANY, *again)), "FAISS", peer)
     return one
 
 

@@ -143,7 +143,7 @@ class Learner {
       if (pair.winner) {
         if (!space) space = space_of(views_);
         scorer = Scorer(space->fit(pair.views, {&settings_.shrinkages[*pair.winner], 1}).front());
-        scorer.centre_offsets(views_[pair.views.gallery], views_[pair.views.probe]);
+        scorer.condition(views_[pair.views.gallery], views_[pair.views.probe]);
       }
       scorer.calibrate(*lines[i]);
       learnt.pairs.emplace(pair.views, std::move(scorer));

@@ -22,6 +22,19 @@ Eigen::ArrayXd offsets_of(const Encoder& offset, Evaluation& evaluation) {
   return evaluation.output(offset).row(0).transpose().cast<double>();
 }
 
+// Powers of two that give each number of the gallery's vector about the size of the probe's, once
+// that is divided by them. They change no score by a bit, and let search tell from the gallery
+// alone which numbers matter most.
+Vector balancing_factors(const Eigen::MatrixXf& gallery, const Eigen::MatrixXf& probe) {
+  constexpr double most_doublings = 20;
+  Vector factors(gallery.rows());
+  for (Index i = 0; i < factors.size(); ++i) {
+    const double doublings = std::log2(probe.row(i).norm() / gallery.row(i).norm()) / 2;
+    factors[i] = std::abs(doublings) < most_doublings ? std::exp2(std::round(doublings)) : 1;
+  }
+  return factors;
+}
+
 double read_number(ByteReader& reader) {
   const auto number = reader.value<double>();
   reader.require(is_moderate(number), "it holds a number that is out of range");
@@ -69,13 +82,17 @@ void Scorer::add_segment(const Term& term) {
   segments_.push_back(std::move(segment));
 }
 
-void Scorer::centre_offsets(const View& gallery, const View& probe) {
+void Scorer::condition(const View& gallery, const View& probe) {
   constexpr Index few = 8;
   Evaluation galleries(gallery.sample(few));
   Evaluation probes(probe.sample(few));
   for (Segment& segment : segments_) {
     segment.gallery.mean_offset = offsets_of(segment.gallery.offset, galleries).mean();
     segment.probe.mean_offset = offsets_of(segment.probe.offset, probes).mean();
+    const Vector factors = balancing_factors(galleries.output(segment.gallery.vector),
+                                             probes.output(segment.probe.vector));
+    segment.gallery.vector = segment.gallery.vector.times(factors);
+    segment.probe.vector = segment.probe.vector.times(factors.cwiseInverse());
   }
 }
 

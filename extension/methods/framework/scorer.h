@@ -20,9 +20,10 @@ class Scorer {
  public:
   explicit Scorer(const PairModel& model);
 
-  // Moves the offsets' means over some of these images into one constant. Two large offsets would
-  // otherwise cancel in single precision, and loosen the bounds by which search prunes.
-  void centre_offsets(const View& gallery, const View& probe);
+  // Readies the templates for single precision and for search, judging by some of these images.
+  // The offsets' means move into one constant, since two large offsets would cancel, and the two
+  // sides' scales are balanced.
+  void condition(const View& gallery, const View& probe);
   void calibrate(const Calibration& calibration) { calibration_ = calibration; }
 
   // The same comparison, with gallery and probe exchanged.

@@ -73,8 +73,8 @@ class Trainer {
     const auto fit_pair = [&](size_t i) {
       const PairModel learnt = corpus.fit(i, settings, memo, job_);
       Scorer scorer(learnt);
-      scorer.centre_offsets(corpus.scored_images(i, Side::gallery),
-                            corpus.scored_images(i, Side::probe));
+      scorer.condition(corpus.scored_images(i, Side::gallery),
+                       corpus.scored_images(i, Side::probe));
       pairs[i] = {plan_[i].views, scorer, learnt.probe_as_gallery, learnt.gallery_as_probe};
     };
     job_.for_each(plan_.size(), fit_pair, "training");
