@@ -41,8 +41,8 @@ class Scan {
   }
 
   const std::vector<Hit>& settle(size_t probe) {
-    Scorer scorer(session_, model_);
     return rankings_[probe].settle([&](int64_t id) -> std::optional<Hit> {
+      Scorer scorer(session_, model_);  // anew each time, which keeps the cache within its bound
       const std::shared_ptr<Encoded>& image = scorer.describe(id);
       const std::optional<double> score = scorer.score(image, probes_[probe]);
       return score ? std::optional(Hit{image->subject, id, *score}) : std::nullopt;
