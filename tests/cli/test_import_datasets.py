@@ -54,7 +54,8 @@ def heads(demo_original):
 def evaluate(path, protocol):
     """The numbers of genuine and impostor trials by split, whose scores must tell them apart."""
     cli("evaluate", path, protocol, "patch_whole", "--options", '{"tune":false,"calibrate":false}')
-    assert column(path, "SELECT auc(score_set(score, genuine)) FROM face_scores")[0] > 0.7
+    # Pose by pose, since raw scores of different poses are on different scales.
+    assert column(path, "SELECT avg(auc(scores)) FROM face_results")[0] > 0.7
     sql = """SELECT split, sum(genuine), sum(NOT genuine) FROM face_scores
              WHERE score IS NOT NULL GROUP BY split"""
     return {split: tuple(counts) for split, *counts in rows(path, sql)}
