@@ -128,7 +128,7 @@ Forgotten forget(Session& session, const std::string& subject,
   if (!affected.empty() && !models) {
     throw Error(
         "subject {} is part of the models trained on them: {}; nothing was deleted. Set \"models\" "
-        "to retrain, drop or keep",
+        "(or --models) to retrain, drop or keep",
         quote(subject), quote(forgotten.models));
   }
   erase(database, subject,
