@@ -194,3 +194,24 @@ def test_the_search_threshold_allows_for_the_gallerys_size(small):
         "SELECT face_threshold(0.4), face_search_threshold('demo', 0.4), face_threshold(?)", each
     )[0]
     assert alone < searching == expected
+
+
+def test_a_reader_elsewhere_does_not_fail_a_join_that_cannot_commit(vectors_path):
+    reader = connect(vectors_path)
+    reader.executescript("BEGIN; SELECT * FROM face_state")
+    db = connect(vectors_path, timeout=0)
+    joined = "SELECT s.image_id FROM face_images i, face_search('g', i.id, 1) s WHERE id < 4"
+    assert db.column(joined) == [1, 2, 3]
+    assert not db.in_transaction
+    assert stored_blocks(db) == []
+
+
+@pytest.mark.parametrize("table", ["main.hits", "temp.hits"])
+def test_results_can_be_inserted(vectors_path, table):
+    db = connect(vectors_path)
+    db.rows(f"CREATE TABLE {table} AS SELECT image_id FROM face_search('g', 7, 1)")
+    db.rows("DELETE FROM face_search_blocks")
+    db = db if table.startswith("temp") else connect(vectors_path)
+    db.rows(f"INSERT INTO {table} SELECT image_id FROM face_search('g', 8, 1)")
+    assert db.rows(f"SELECT rowid, image_id FROM {table}") == [(1, 7), (2, 8)]
+    assert db.value("SELECT last_insert_rowid()") == 2
