@@ -4,6 +4,7 @@
 
 #include "cli/command.h"
 #include "cli/download.h"
+#include "cli/storing.h"
 #include "methods/envelope.h"
 #include "support/files.h"
 #include "vision/network.h"
@@ -18,8 +19,7 @@ struct Request {
   std::string name;
   std::string file;
   std::optional<std::string> options;
-  bool replace = false;
-  bool is_default = false;
+  Storing storing;
   Format format = Format::aligned;
 };
 
@@ -35,29 +35,12 @@ Bytes model_of(store::Database& database, Bytes file, const Request& request) {
   return {model.begin(), model.end()};
 }
 
-// Storing the same model again changes nothing, so that its templates are kept.
-void store_model(store::Database& database, ByteView model, const Request& request) {
+void store_file(store::Database& database, Bytes file, const Request& request) {
+  const Bytes model = model_of(database, std::move(file), request);
   if (request.name.empty()) throw Error("the model's name is empty");
-  store::Transaction transaction(database);
-  if (!request.replace &&
-      database.exists("SELECT 1 FROM face_models WHERE name = ?1 AND model <> ?2", request.name,
-                      model)) {
-    throw Error("another model is named {}; pass --replace to overwrite it", quote(request.name));
-  }
-  database.run(
-      "INSERT INTO face_models(name, model) VALUES (?1, ?2) "
-      "ON CONFLICT (name) DO UPDATE SET model = excluded.model WHERE model <> excluded.model",
-      request.name, model);
+  store_model(database, request.name, model, request.storing);
   const std::string method =
       database.strings("SELECT method FROM face_models WHERE name = ?1", request.name).at(0);
-  if (request.is_default) {
-    // There is one default among detectors, and one among the rest.
-    database.run(
-        "UPDATE face_models SET is_default = (name = ?1) "
-        "WHERE (method = 'yunet') = (?2 = 'yunet') AND is_default <> (name = ?1)",
-        request.name, method);
-  }
-  transaction.commit();
   fmt::print("stored {} ({})\n", quote(request.name), printable(method));
 }
 
@@ -65,8 +48,7 @@ void add_model(const Request& request) {
   Bytes file = read_file(request.file);
   Connection connection(request.database, Access::create);
   try {
-    store::Database& database = connection.database();
-    store_model(database, model_of(database, std::move(file), request), request);
+    store_file(connection.database(), std::move(file), request);
   } catch (const Error& error) {
     throw Error("{}: {}", printable(request.file), error.what());
   }
@@ -106,8 +88,7 @@ void fetch_model(const Request& request) {
     throw Error("{} has the SHA-256 checksum {}, which is not {}'s; nothing was stored", url,
                 checksum, request.name);
   }
-  store::Database& database = connection.database();
-  store_model(database, model_of(database, std::move(file), request), request);
+  store_file(connection.database(), std::move(file), request);
 }
 
 void list_models(const Request& request) {
@@ -136,8 +117,8 @@ Request& start_command(CLI::App& app, void (*run)(const Request&)) {
 }
 
 void add_storing_options(CLI::App& app, Request& request) {
-  app.add_flag("--default", request.is_default, "Use it wherever no model is named");
-  app.add_flag("--replace", request.replace, "Overwrite another model of this name");
+  app.add_flag("--default", request.storing.make_default, "Use it wherever no model is named");
+  app.add_flag("--replace", request.storing.replace, "Overwrite another model of this name");
 }
 
 void define_add(CLI::App& app) {

@@ -1,5 +1,6 @@
 // sqlite-face train: stores a model made by face_train.
 #include "cli/command.h"
+#include "cli/storing.h"
 
 namespace face::cli {
 namespace {
@@ -12,8 +13,7 @@ struct Request {
   std::optional<std::string> fold;
   std::string condition = "1";
   std::string options = "{}";
-  bool make_default = false;
-  bool replace = false;
+  Storing storing;
   Format format = Format::aligned;
 };
 
@@ -34,7 +34,7 @@ std::vector<Target> targets(store::Database& database, const Request& request) {
                 request.fold ? fmt::format("fold {} of ", quote(*request.fold)) : "",
                 quote(*request.protocol));
   }
-  if (folds.size() > 1 && request.make_default) {
+  if (folds.size() > 1 && request.storing.make_default) {
     throw Error("--default needs one model; choose a --fold from {}", quote(folds));
   }
   std::vector<Target> models;
@@ -58,25 +58,12 @@ Bytes train(store::Database& database, const Request& request, const Target& tar
   return {blob.begin(), blob.end()};
 }
 
-void store_model(store::Database& database, const Request& request, const std::string& name,
-                 ByteView blob) {
-  database.run(request.replace ? "INSERT INTO main.face_models (name, model) VALUES (?1, ?2)"
-                                 " ON CONFLICT (name) DO UPDATE SET model = ?2"
-                               : "INSERT INTO main.face_models (name, model) VALUES (?1, ?2)",
-               name, blob);
-  if (!request.make_default) return;
-  database.run(
-      "UPDATE main.face_models SET is_default = name = ?1"
-      " WHERE name = ?1 OR is_default AND method <> 'yunet'",
-      name);
-}
-
 void run(const Request& request) {
   Connection connection(request.database, Access::existing);
   store::Database& database = connection.database();
   const std::vector<Target> models = targets(database, request);
   for (const Target& target : models) {
-    if (!request.replace &&
+    if (!request.storing.replace &&
         database.exists("SELECT 1 FROM main.face_models WHERE name = ?1", target.name)) {
       throw Error("a model is already named {}; use --replace or --name", quote(target.name));
     }
@@ -85,8 +72,9 @@ void run(const Request& request) {
   blobs.reserve(models.size());
   for (const Target& target : models) blobs.push_back(train(database, request, target));
   store::Transaction transaction(database);
-  for (size_t i = 0; i < models.size(); ++i)
-    store_model(database, request, models[i].name, blobs[i]);
+  for (size_t i = 0; i < models.size(); ++i) {
+    store_model(database, models[i].name, blobs[i], request.storing);
+  }
   transaction.commit();
 
   TablePrinter table({"name", "subjects", "held_out_eer_percent", "options"}, request.format);
@@ -113,8 +101,8 @@ void define(CLI::App& app) {
   app.add_option("--fold", request->fold, "Only this fold")->needs(protocol);
   app.add_option("--where", request->condition, "An SQL condition on face_images");
   app.add_option("--options", request->options, "Training options, as a JSON object");
-  app.add_flag("--default", request->make_default, "Use this model where none is named");
-  app.add_flag("--replace", request->replace, "Replace a model of the same name");
+  app.add_flag("--default", request->storing.make_default, "Use this model where none is named");
+  app.add_flag("--replace", request->storing.replace, "Replace a model of the same name");
   add_format_options(app, request->format);
   app.callback([request] { run(*request); });
 }
