@@ -4,7 +4,7 @@ project(sqlite-face VERSION 0.1.0 LANGUAGES C CXX
 
 option(FACE_TESTS "Build the tests" OFF)
 option(FACE_WERROR "Treat compiler warnings as errors" OFF)
-option(FACE_SANITIZE "Build with ASan and UBSan, for tests and fuzzers; needs clang" OFF)
+set(FACE_SANITIZE "" CACHE STRING "address (with UBSan and the fuzzers) or thread; needs clang")
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -30,11 +30,24 @@ find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
+# Compiles the sources of each folder as one unit, since most of a file's time goes into the
+# templates of its headers. Names in unnamed namespaces must therefore differ within a folder.
+function(face_unify target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+endfunction()
+
 # Builds the current folder's sources as the static library face_<name>, linked with the rest.
 function(face_layer name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
   add_library(face_${name} STATIC ${sources})
   target_link_libraries(face_${name} PUBLIC ${ARGN})
+  face_unify(face_${name})
 endfunction()
 
 enable_testing()

@@ -8,7 +8,6 @@ refused_sqlite=3.39.4
 with_sqlite() {
   local version=$1 folder=$PWD/build/sqlite-$1
   if [[ ! -d $folder/only ]]; then
-    command -v micromamba >/dev/null || fail "this stage needs micromamba, to install SQLite"
     say "installing SQLite $version into $folder"
     micromamba create --quiet --yes --prefix "$folder" --override-channels --channel conda-forge \
       "sqlite=$version" >&2 || fail "micromamba could not install sqlite=$version"
@@ -31,9 +30,13 @@ expect_refusal() {
 }
 
 stage_hosts() {
+  if ! command -v micromamba >/dev/null; then
+    left_out+=("SQLite $current_sqlite and $refused_sqlite, for want of micromamba")
+    return
+  fi
   configure_with_tests
   compile build face sqlite-face
   with_sqlite "$refused_sqlite" expect_refusal sqlite3 :memory: ".load build/face"
   with_sqlite "$refused_sqlite" expect_refusal build/sqlite-face demo "$scratch/refused.db"
-  with_sqlite "$current_sqlite" "$python" -m pytest --quiet tests/sql tests/test_docs.py
+  with_sqlite "$current_sqlite" quick_tests tests/sql tests/test_docs.py
 }

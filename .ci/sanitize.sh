@@ -1,5 +1,5 @@
 # shellcheck shell=bash disable=SC2154  # .ci/run sets the variables
-# The stages `fuzz` and `sanitize`, which share one build under ASan and UBSan.
+# The stages `fuzz` and `sanitize`, which share one build under ASan and UBSan; and `threads`.
 
 sanitized=build/sanitized
 fuzz_folder=$sanitized/fuzz
@@ -8,7 +8,7 @@ mapfile -t fuzzers < <(basename -s _fuzzer.cpp tests/fuzz/*_fuzzer.cpp)
 build_sanitized() {
   configure_with_tests clang libclang-rt-dev llvm
   compile build face sqlite-face
-  CXX=clang++ configure "$sanitized" -DFACE_SANITIZE=ON -DFACE_TESTS=ON -DFACE_WERROR=ON
+  CXX=clang++ configure "$sanitized" -DFACE_SANITIZE=address -DFACE_TESTS=ON -DFACE_WERROR=ON
   compile "$sanitized" "$@"
 }
 
@@ -34,14 +34,20 @@ stage_fuzz() {
 }
 
 stage_sanitize() {
-  build_sanitized face
-  # The command line only makes these tests' databases, so the fast one serves.
-  ln -sf ../sqlite-face "$sanitized/sqlite-face"
+  build_sanitized face sqlite-face
   local runtime
   runtime=$(ldd "$sanitized/libface_core.so" | grep -o '/.*libclang_rt\.asan[^ ]*')
   # Python leaks on purpose at exit; the fuzzers look for our leaks. A report must not be captured,
-  # since the process ends before pytest can show it. Tests of accuracy alone would take too long.
-  FACE_BUILD=$sanitized LD_PRELOAD=$runtime ASAN_OPTIONS=detect_leaks=0 \
-    "$python" -m pytest --quiet --capture=sys -m "not memory" tests/sql \
-    --ignore-glob '*accuracy.py' -k "not error_rates_on_london"
+  # since the process ends before pytest can show it. The quick build makes the shared databases.
+  FACE_BUILD=$sanitized FACE_FIXTURE_BUILD=build LD_PRELOAD=$runtime ASAN_OPTIONS=detect_leaks=0 \
+    quick_tests --capture=sys -m "not slow and not memory" tests/sql tests/cli/test_import_*.py \
+    tests/cli/test_scores.py
+}
+
+stage_threads() {
+  configure_with_tests clang libclang-rt-dev llvm
+  CXX=clang++ configure build/threads -DFACE_SANITIZE=thread -DFACE_WERROR=ON
+  compile build/threads sqlite-face
+  FACE_BUILD=build/threads TSAN_OPTIONS="halt_on_error=1 ignore_noninstrumented_modules=1" \
+    quick_tests tests/cli/test_threads.py
 }

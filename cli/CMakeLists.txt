@@ -5,7 +5,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(sqlite-face ${sources})
 target_link_libraries(sqlite-face PRIVATE face_sql face_loader CLI11::CLI11 SQLite::SQLite3)
 target_compile_options(sqlite-face PRIVATE -O1)
-set_source_files_properties(main.cpp PROPERTIES COMPILE_DEFINITIONS FACE_VERSION="${PROJECT_VERSION}")
+face_unify(sqlite-face)
 set_target_properties(sqlite-face PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 file(GLOB extra_settings CONFIGURE_DEPENDS *.cmake)

@@ -11,7 +11,7 @@
 #include <CLI/CLI.hpp>
 
 #include "cli/connection.h"
-#include "cli/table.h"
+#include "cli/render/table.h"
 
 namespace face::cli {
 

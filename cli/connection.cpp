@@ -7,9 +7,9 @@
 #include <sqlite3.h>
 #include <unistd.h>
 
-#include "cli/progress.h"
+#include "cli/render/progress.h"
 #include "sql/install.h"
-#include "store/schema.h"
+#include "store/db/schema.h"
 
 namespace face::cli {
 namespace {
@@ -80,11 +80,15 @@ void Connection::open(const DatabaseOptions& options, Access access) {
   session_ = sql::install(handle_);
   session_->progress = show_progress;
   session_->should_stop = [] { return stop_requested != 0; };
-  session_->settings.unknown_networks = options.trust_networks;
-  if (options.threads) session_->settings.threads = *options.threads;
+  session_->config.unknown_networks = options.trust_networks;
+  if (options.threads) session_->config.threads = *options.threads;
 
-  if (is_new || access == Access::create) store::create_schema(database());
-  if (access == Access::existing) store::require_schema(database());
+  // A user's own tables may refer to ours.
+  database().run("PRAGMA foreign_keys = ON");
+  const bool may_migrate = !options.writes_nothing && store::stored_format(database()) != 0;
+  if (is_new || access == Access::create || may_migrate) store::create_schema(database());
+  if (access == Access::existing || store::stored_format(database()) != 0)
+    store::require_schema(database());
   const auto note_commit = [](void* connection) {
     static_cast<Connection*>(connection)->has_committed_ = true;
     return 0;

@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 
-#include "store/session.h"
+#include "store/db/session.h"
 
 namespace face::cli {
 
@@ -14,6 +14,7 @@ struct DatabaseOptions {
   std::string path;  // ":memory:" for none
   std::optional<int> threads;
   bool trust_networks = false;
+  bool writes_nothing = false;  // not even to upgrade a file of an earlier format
 };
 
 enum class Access {

@@ -9,7 +9,7 @@
 #include <curl/curl.h>
 #include <dlfcn.h>
 
-#include "cli/progress.h"
+#include "cli/render/progress.h"
 #include "support/error.h"
 
 namespace face::cli {

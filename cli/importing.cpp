@@ -28,7 +28,7 @@ std::string counted(size_t count, std::string_view noun) {
 
 size_t count_subjects(const loader::Dataset& dataset) {
   std::set<std::string_view> subjects;
-  for (const loader::ImageRecord& image : dataset.images) subjects.insert(image.subject);
+  for (const loader::ListedImage& image : dataset.images) subjects.insert(image.subject);
   return subjects.size();
 }
 
@@ -44,7 +44,7 @@ void set_pose_angles(loader::Dataset& dataset, std::string_view setting) {
     throw Error("--pose is {}; expected NAME=YAW or NAME=YAW,PITCH, in degrees", quote(setting));
   }
   bool used = false;
-  for (loader::ImageRecord& image : dataset.images) {
+  for (loader::ListedImage& image : dataset.images) {
     if (image.pose.name != setting.substr(0, equals)) continue;
     image.pose.angles = {*yaw, *pitch};
     used = true;
@@ -97,7 +97,7 @@ void print_counts(const loader::Dataset& dataset, const loader::Summary& summary
   table.finish();
 }
 
-void run(Request& request, loader::Dataset dataset) {
+void import_dataset(Request& request, loader::Dataset dataset) {
   for (const std::string& setting : request.poses) set_pose_angles(dataset, setting);
   request.write.on_conflict = conflict_choices.at(request.on_conflict);
 
@@ -134,7 +134,10 @@ void define_import(CLI::App& app, Importing what,
         ->allow_extra_args(false);
   }
   add_format_options(app, request->format);
-  app.callback([request, read = std::move(read)] { run(*request, read(request->database)); });
+  app.callback([request, read = std::move(read)] {
+    request->database.writes_nothing = request->write.dry_run;
+    import_dataset(*request, read(request->database));
+  });
 }
 
 void print_summary(const loader::Dataset& dataset, const loader::Summary& summary,

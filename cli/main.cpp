@@ -4,7 +4,7 @@
 #include <map>
 
 #include "cli/command.h"
-#include "cli/progress.h"
+#include "cli/render/progress.h"
 
 namespace face::cli {
 namespace {

@@ -1,5 +1,5 @@
 # The layers, lowest first. Each links only layers above it in this list.
-foreach(layer support kernels metrics vision methods store sql)
+foreach(layer support kernels algebra metrics vision model training methods store evaluation sql)
   add_subdirectory(${layer})
 endforeach()
 if(FACE_SANITIZE)

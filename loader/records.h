@@ -11,60 +11,33 @@
 #include <variant>
 #include <vector>
 
+#include "evaluation/protocol.h"
 #include "support/bytes.h"
-#include "vision/face.h"
+#include "vision/image.h"
 
 namespace face::loader {
 
 using Attribute = std::variant<int64_t, double, std::string>;
 using Attributes = std::map<std::string, Attribute>;
 
-struct ImageRecord {
-  std::string name;
-  std::string subject;
+// An image as a reader lists it. What it lacks of its pose and landmarks is estimated.
+struct ListedImage : vision::Image {
+  Attributes attributes;
   // The photo is a file, or else `render` makes it: on any thread, and the same bytes each time.
   std::filesystem::path file;
   std::function<Bytes()> render;
-  vision::Pose pose;            // what is left out is estimated
-  vision::Landmarks landmarks;  // likewise
-  Attributes attributes;
   std::optional<int> face;  // which of several faces: 1 is the largest
   bool centred = false;     // of several faces, the one in the middle is meant
   std::string origin;       // the row that lists it, if any: "manifest.csv:12"
 };
 
-inline constexpr const char* only_fold = "all";
-
-// Images that share a role. They are given by name, so may come from an earlier import.
-struct Members {
-  std::string fold;
-  std::string split;  // eval or dev
-  std::string role;   // world, gallery or probe
-  std::vector<std::string> images;
-  std::string origin;
-};
-
-// Listed trials: each of `gallery` against each of `probes`.
-struct Pairs {
-  std::string fold;
-  std::string split;
-  std::vector<std::string> gallery;
-  std::vector<std::string> probes;
-  std::string origin;
-};
-
-struct Protocol {
-  std::string name;
-  bool closed_set = false;
-  // A published list, of which the user may hold a part: absent images are reported, and join the
-  // protocol when they are imported. Otherwise an absent image is an error.
-  bool may_lack_images = false;
-  std::vector<Members> members;
-  std::vector<Pairs> pairs;
-};
+using evaluation::Members;
+using evaluation::only_fold;
+using evaluation::Pairs;
+using evaluation::Protocol;
 
 struct Dataset {
-  std::vector<ImageRecord> images;
+  std::vector<ListedImage> images;
   std::map<std::string, Attributes> subjects;  // only those with attributes need be here
   std::vector<Protocol> protocols;
   std::vector<std::string> notes;  // for the user: what is missing or was left out, and why

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "loader/records.h"
-#include "store/session.h"
+#include "store/db/session.h"
 
 namespace face::loader {
 

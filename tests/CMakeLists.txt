@@ -1,6 +1,7 @@
 # One GoogleTest program per layer, from tests/<layer>/*.cpp. SQL and the command line are tested
 # from Python, through the real face.so and sqlite-face.
 find_package(GTest REQUIRED)
+include(GoogleTest)
 
 foreach(layer support kernels metrics vision methods loader)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer}/*.cpp)
@@ -8,7 +9,9 @@ foreach(layer support kernels metrics vision methods loader)
     add_executable(${layer}_test ${sources})
     target_compile_options(${layer}_test PRIVATE -O1)
     target_link_libraries(${layer}_test PRIVATE face_${layer} GTest::gmock GTest::gtest_main)
-    add_test(NAME ${layer} COMMAND ${layer}_test WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+    face_unify(${layer}_test)
+    gtest_discover_tests(${layer}_test WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} DISCOVERY_MODE PRE_TEST
+                         DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
   endif()
 endforeach()
 

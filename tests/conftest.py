@@ -1,12 +1,13 @@
 """Fixtures for the SQL and command-line tests. Databases are built once and copied per test."""
 
+import fcntl
 import os
 import shutil
 from contextlib import closing
 
 import pytest
 
-from tests.product import DATA, cli, connect, import_london
+from tests.product import DATA, FIXTURE_CLI, cli, connect, import_london
 
 
 @pytest.fixture(scope="session")
@@ -26,10 +27,25 @@ def db():
 
 
 @pytest.fixture(scope="session")
-def london_original(data, tmp_path_factory):
-    path = tmp_path_factory.mktemp("london") / "london.db"
-    import_london(path)
-    return path
+def built_once(tmp_path_factory, worker_id):
+    """Gives the path of a database that `build(path)` makes for whichever worker asks first."""
+    folder = tmp_path_factory.getbasetemp()
+    folder = folder if worker_id == "master" else folder.parent
+
+    def path_of(name, build):
+        with (folder / f"{name}.lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            if not (folder / name).exists():
+                build(folder / f"{name}.part")
+                (folder / f"{name}.part").rename(folder / name)
+        return folder / name
+
+    return path_of
+
+
+@pytest.fixture(scope="session")
+def london_original(data, built_once):
+    return built_once("london.db", import_london)
 
 
 @pytest.fixture
@@ -39,10 +55,8 @@ def london_path(london_original, tmp_path):
 
 
 @pytest.fixture(scope="session")
-def demo_original(tmp_path_factory):
-    path = tmp_path_factory.mktemp("demo") / "demo.db"
-    cli("demo", path)
-    return path
+def demo_original(built_once):
+    return built_once("demo.db", lambda path: cli("demo", path, executable=FIXTURE_CLI))
 
 
 @pytest.fixture
@@ -58,10 +72,10 @@ def demo(demo_path):
 
 
 @pytest.fixture(scope="session")
-def small_original(tmp_path_factory):
-    path = tmp_path_factory.mktemp("small") / "small.db"
-    cli("demo", path, "--people", 16)
-    return path
+def small_original(built_once):
+    return built_once(
+        "small.db", lambda path: cli("demo", path, "--people", 16, executable=FIXTURE_CLI)
+    )
 
 
 @pytest.fixture

@@ -10,6 +10,8 @@ ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("FACE_BUILD", ROOT / "build")).resolve()
 EXTENSION = BUILD / "face.so"
 CLI = BUILD / "sqlite-face"
+# For the databases that many tests share, which a sanitized build would take minutes to make.
+FIXTURE_CLI = Path(os.environ.get("FACE_FIXTURE_BUILD", BUILD)).resolve() / "sqlite-face"
 DATA = Path(os.environ.get("FACE_TEST_DATA", ROOT.parent / "shared/data")).resolve()
 
 
@@ -43,5 +45,5 @@ def cli(*arguments: object, status: int = 0, **options: Any) -> subprocess.Compl
 
 
 def import_london(path: Path) -> None:
-    cli("import", "manifest", path, DATA / "london/manifest.csv")
-    cli("import", "protocol", path, DATA / "london/protocol.csv")
+    cli("import", "manifest", path, DATA / "london/manifest.csv", executable=FIXTURE_CLI)
+    cli("import", "protocol", path, DATA / "london/protocol.csv", executable=FIXTURE_CLI)

@@ -13,8 +13,38 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 MANUAL = "".join(page.read_text() for page in PAGES)
 
 
+RELEASES = ["95764a0"]
+
+
+def blocks_in(text, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
+
+
 def blocks(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
+    return blocks_in(page.read_text(), language)
+
+
+def git(*arguments):
+    done = subprocess.run(["git", *arguments], cwd=ROOT, capture_output=True, text=True)
+    if done.returncode:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"no history: {done.stderr}")
+    return done.stdout
+
+
+def outdated_examples(release, language):
+    """A release's pages whose examples are not today's, which are run anyway."""
+    today = [blocks(page, language) for page in PAGES]
+    names = git("ls-tree", "-r", "--name-only", release, "README.md", "docs").split()
+    pages = {name: git("show", f"{release}:{name}") for name in names if name.endswith(".md")}
+    examples = {name: blocks_in(text, language) for name, text in pages.items()}
+    assert any(examples.values())
+    return {name: found for name, found in examples.items() if found not in today}
+
+
+@pytest.mark.parametrize("release", RELEASES)
+def test_a_releases_sql_examples_still_run(demo_original, tmp_path, release):
+    for examples in outdated_examples(release, "sql").values():
+        cli("sql", shutil.copy(demo_original, tmp_path), input="".join(examples), cwd=tmp_path)
 
 
 @pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "sql")], ids=lambda p: p.name)
@@ -22,7 +52,9 @@ def test_sql_examples_run_on_the_demo(demo_path, tmp_path, page):
     cli("sql", demo_path, input="".join(blocks(page, "sql")), cwd=tmp_path)
 
 
-def test_the_tutorial_runs(data, tmp_path):
+@pytest.mark.slow
+@pytest.mark.parametrize("release", [None, *RELEASES])
+def test_the_tutorial_runs(data, tmp_path, release):
     people = sorted({photo.name[:3] for photo in (data / "london/images").iterdir()})
     for n in people[1:21]:
         folder = tmp_path / "photos" / ("ada" if n == people[1] else f"person {n}")
@@ -32,7 +64,9 @@ def test_the_tutorial_runs(data, tmp_path):
     (tmp_path / "photos/ada/4.jpg").rename(tmp_path / "door.jpg")
     cli("model", "add", tmp_path / "faces.db", "yunet", data / "detector/yunet_n_320_320.onnx")
 
-    script = "".join(blocks(ROOT / "docs/tutorial.md", "sh"))
+    page = "docs/tutorial.md"
+    text = git("show", f"{release}:{page}") if release else (ROOT / page).read_text()
+    script = "".join(blocks_in(text, "sh"))
     environment = os.environ | {"PATH": f"{BUILD}:{os.environ['PATH']}"}
     done = subprocess.run(
         ["bash", "-ec", script], cwd=tmp_path, env=environment, capture_output=True, text=True
@@ -46,6 +80,7 @@ def test_every_function_and_table_is_documented(db):
     listing = "SELECT name FROM pragma_function_list UNION SELECT name FROM pragma_module_list"
     names = set(db.column(listing)) - set(connect(load=False).column(listing))
     names |= set(db.column("SELECT name FROM sqlite_schema WHERE type = 'table'"))
+    names.discard("sqlite_sequence")
     assert len(names) > 60
     assert [name for name in names if not re.search(rf"`{name}[`(]", MANUAL)] == []
 

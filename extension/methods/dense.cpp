@@ -3,10 +3,10 @@
 // Turning the head moves a feature sideways but hardly up or down. So a patch is predicted from the
 // other image's band at its own height, not from all of that image: there is far less to learn from
 // few subjects, and each band has components of its own to spend on it.
-#include "methods/framework/recipe.h"
 #include "methods/statistics/cohort.h"
 #include "methods/statistics/pair_moments.h"
 #include "methods/statistics/patch_likelihood.h"
+#include "training/recipe.h"
 #include "vision/features.h"
 
 namespace face::methods {
@@ -31,7 +31,7 @@ struct Band {
   std::vector<Description> patches;
 };
 
-std::vector<Band> describe_bands(const Training& training, int view) {
+std::vector<Band> describe_bands(const TrainingSet& training, int view) {
   std::vector<Band> bands;
   for (const int top : patch_starts(map_height, band_height, band_stride)) {
     const auto describe = [&](int left, int width, Index rank) {
@@ -55,14 +55,14 @@ std::vector<Band> with_unit_energy(std::vector<Band> bands, double beta) {
   return bands;
 }
 
-const std::vector<Band>& bands_of(const Training& training, int view) {
+const std::vector<Band>& bands_of(const TrainingSet& training, int view) {
   const auto& plain = training.shared([&] { return describe_bands(training, view); }, view);
   if (!training.settings.flag("energy")) return plain;
   const double beta = training.settings.number("beta");
   return training.shared([&] { return with_unit_energy(plain, beta); }, view, beta);
 }
 
-Expert forward(const Training& training, ViewPair pair) {
+Expert forward(const TrainingSet& training, ViewPair pair) {
   const std::vector<Band>& gallery = bands_of(training, pair.gallery);
   const std::vector<Band>& probe = bands_of(training, pair.probe);
   const GenuinePairs genuine = training.genuine(pair);
@@ -75,7 +75,7 @@ Expert forward(const Training& training, ViewPair pair) {
   return terms;
 }
 
-PairModel fit(const Training& training, ViewPair pair) {
+PairModel fit_dense(const TrainingSet& training, ViewPair pair) {
   const Term ratio = sum_of(in_directions(
       training.settings, pair, [&](ViewPair views) { return forward(training, views); }));
   if (!training.settings.flag("cohort")) return PairModel::of(ratio);
@@ -89,14 +89,13 @@ Recipe dense() {
   // Seven bands of 70 components, in two directions, make a template of 982 numbers. The maps
   // already ignore contrast, so there is nothing to tune in it.
   return {.name = "dense",
-          .crop = crop,
+          .cropping = {crop, vision::orientation_maps},
           .settings = {flag_setting("energy", true, Tuned::yes), noise_setting("beta", 0.3),
                        noise_setting("alpha", 1), flag_setting("cohort", true, Tuned::yes),
                        direction_setting(), rank_setting(70), points_setting(5),
                        flag_setting("mirror", true), flag_setting("contrast", false)},
-          .fit = fit,
-          .symmetric = is_symmetric,
-          .features = vision::orientation_maps};
+          .fit = fit_dense,
+          .symmetric = is_symmetric};
 }
 
 }  // namespace face::methods

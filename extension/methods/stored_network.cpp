@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "methods/embedding/embedding_model.h"
-#include "methods/envelope.h"
+#include "model/header.h"
+#include "model/vector_source.h"
 #include "support/error.h"
 
 namespace face::methods {
@@ -33,7 +33,7 @@ Bytes network_model(ByteView onnx, const Options& options, const Permissions& pe
 
   if (vision::network_kind(onnx) == vision::NetworkKind::detector) {
     if (given) throw Error("option 'input' is for recognition networks, and this is a detector");
-    ByteWriter writer = begin_model({.method = std::string(detector_method)});
+    ByteWriter writer = begin_model({.method = "yunet", .kind = ModelKind::detector});
     writer.array(onnx);
     return std::move(writer).seal();
   }
@@ -41,27 +41,23 @@ Bytes network_model(ByteView onnx, const Options& options, const Permissions& pe
   const std::string input = input_of(onnx, given);
   const auto convention =
       input == "sface" ? vision::InputConvention::sface : vision::InputConvention::arcface;
-  ByteWriter writer = begin_model({.method = std::string(embedding_name),
+  ByteWriter writer = begin_model({.method = "embedding",
                                    .options = fmt::format(R"({{"input":"{}"}})", input),
                                    .requested_options = options.dump()});
-  EmbeddingModel{VectorSource(onnx, convention)}.write(writer);
+  write_vector_model(writer, {onnx, convention}, std::nullopt);
   return std::move(writer).seal();
 }
 
 std::shared_ptr<const vision::Detector> load_detector(ByteView model_blob,
                                                       const Permissions& permissions) {
   OpenModel model = open_model(model_blob);
-  if (model.info.method != detector_method) {
+  if (model.info.kind != ModelKind::detector) {
     throw Error("the model's method is {}; expected a detector", quote(model.info.method));
   }
   const ByteView onnx = model.payload.view();
   model.payload.require_end();
   vision::require_trusted(onnx, permissions.unknown_networks);
   return vision::yunet_detector(onnx);
-}
-
-std::shared_ptr<const Verifier> cosine_verifier(size_t dimensions) {
-  return make_verifier(EmbeddingModel{VectorSource(dimensions)});
 }
 
 }  // namespace face::methods

@@ -4,12 +4,11 @@
 #include <memory>
 #include <string_view>
 
-#include "methods/model.h"
+#include "model/header.h"
+#include "support/options.h"
 #include "vision/detect.h"
 
 namespace face::methods {
-
-inline constexpr std::string_view detector_method = "yunet";
 
 // A detector's model, or for a recogniser an `embedding` model that scores by cosine. The option
 // `input`, sface or arcface, is needed for a recogniser that is not a published one.
@@ -17,9 +16,5 @@ Bytes network_model(ByteView onnx, const Options& options, const Permissions& pe
 
 std::shared_ptr<const vision::Detector> load_detector(ByteView model_blob,
                                                       const Permissions& permissions);
-
-// Compares stored vectors without a model. Its one view takes any pose, and a template is the
-// vector at unit length.
-std::shared_ptr<const Verifier> cosine_verifier(size_t dimensions);
 
 }  // namespace face::methods

@@ -98,12 +98,12 @@ class Resamples {
 
   // These move `place` past the trials that have the next score, and return their weight.
   Tally step_up(size_t lane, Tally& place) const {
-    const auto next = [](const Trials& trials, size_t at) {
+    const auto next = [](const TrialsOfKind& trials, size_t at) {
       return at < trials.size() ? trials.scores[at] : std::numeric_limits<double>::infinity();
     };
     const double score =
         std::min(next(scores_.genuine, place.genuine), next(scores_.impostor, place.impostor));
-    const auto pass = [&](const Trials& trials, uint64_t& at) {
+    const auto pass = [&](const TrialsOfKind& trials, uint64_t& at) {
       uint64_t passed = 0;
       while (at < trials.size() && trials.scores[at] == score)
         passed += weight(trials.pairs[at++], lane);
@@ -113,12 +113,12 @@ class Resamples {
   }
 
   Tally step_down(size_t lane, Tally& place) const {
-    const auto previous = [](const Trials& trials, size_t at) {
+    const auto previous = [](const TrialsOfKind& trials, size_t at) {
       return at > 0 ? trials.scores[at - 1] : -std::numeric_limits<double>::infinity();
     };
     const double score = std::max(previous(scores_.genuine, place.genuine),
                                   previous(scores_.impostor, place.impostor));
-    const auto pass = [&](const Trials& trials, uint64_t& at) {
+    const auto pass = [&](const TrialsOfKind& trials, uint64_t& at) {
       uint64_t passed = 0;
       while (at > 0 && trials.scores[at - 1] == score) passed += weight(trials.pairs[--at], lane);
       return passed;

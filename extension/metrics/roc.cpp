@@ -9,8 +9,6 @@
 namespace face::metrics {
 namespace {
 
-constexpr double infinity = std::numeric_limits<double>::infinity();
-
 // Moves `rejected` past the scores that equal `score`.
 void reject_ties(Scores scores, double score, Tally& rejected) {
   const auto pass = [&](std::span<const double> kind, uint64_t& count) {
@@ -87,11 +85,11 @@ bool RocWalk::next() {
   const std::span genuine = scores_.genuine.subspan(rejected_.genuine);
   const std::span impostor = scores_.impostor.subspan(rejected_.impostor);
   finished_ = genuine.empty() && impostor.empty();
-  if (threshold_ == infinity) {
+  if (threshold_ == HUGE_VAL) {
     threshold_.reset();
   } else {
-    threshold_ = std::min(genuine.empty() ? infinity : genuine.front(),
-                          impostor.empty() ? infinity : impostor.front());
+    threshold_ = std::min(genuine.empty() ? HUGE_VAL : genuine.front(),
+                          impostor.empty() ? HUGE_VAL : impostor.front());
   }
   return true;
 }

@@ -26,7 +26,7 @@ void adopt_subjects(ScoreSet& scores, const NameIndex& subjects) {
     numbers[subject] = scores.subjects.size();
     scores.subjects.push_back(subjects.name(subject));
   }
-  for (Trials* trials : {&scores.genuine, &scores.impostor}) {
+  for (TrialsOfKind* trials : {&scores.genuine, &scores.impostor}) {
     for (SubjectPair& pair : trials->pairs) pair = renumbered(pair, numbers);
   }
 }
@@ -57,7 +57,7 @@ void ScoreSetBuilder::add(const ScoreSet& scores) {
   if (knows_subjects_) {
     for (const std::string& name : scores.subjects) numbers.push_back(subjects_.number(name));
   }
-  const auto add_trials = [&](Trials& to, const Trials& from) {
+  const auto add_trials = [&](TrialsOfKind& to, const TrialsOfKind& from) {
     to.failures += from.failures;
     to.scores.insert(to.scores.end(), from.scores.begin(), from.scores.end());
     if (!knows_subjects_) return;

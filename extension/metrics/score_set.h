@@ -31,19 +31,19 @@ struct SubjectPair {
 };
 
 // The trials of one kind, genuine or impostor.
-struct Trials {
+struct TrialsOfKind {
   std::vector<double> scores;      // ascending, ties in the order of their pairs; no NaN
   std::vector<SubjectPair> pairs;  // one per score, or none if the set has no subjects
   uint64_t failures = 0;           // trials without a score
 
   size_t size() const { return scores.size(); }
-  bool operator==(const Trials&) const = default;
+  bool operator==(const TrialsOfKind&) const = default;
 };
 
 // Equal collections of trials give equal sets and equal blobs, whatever their order.
 struct ScoreSet {
-  Trials genuine;
-  Trials impostor;
+  TrialsOfKind genuine;
+  TrialsOfKind impostor;
   std::vector<std::string> subjects;  // ascending; none unless every score came with both
 
   static ScoreSet parse(ByteView blob);
@@ -79,11 +79,11 @@ class ScoreSetBuilder {
   ScoreSet finish() &&;
 
  private:
-  Trials& trials(bool genuine) { return genuine ? genuine_ : impostor_; }
+  TrialsOfKind& trials(bool genuine) { return genuine ? genuine_ : impostor_; }
   void forget_subjects();
 
-  Trials genuine_;  // in the order added
-  Trials impostor_;
+  TrialsOfKind genuine_;  // in the order added
+  TrialsOfKind impostor_;
   NameIndex subjects_;
   bool knows_subjects_ = true;
 };

@@ -26,7 +26,7 @@ bool are_floats(const std::vector<double>& scores) {
                      [](double score) { return static_cast<float>(score) == score; });
 }
 
-void write_scores(ByteWriter& writer, const Trials& trials) {
+void write_scores(ByteWriter& writer, const TrialsOfKind& trials) {
   const bool narrow = are_floats(trials.scores);
   writer.value(trials.failures);
   writer.value<uint64_t>(narrow ? sizeof(float) : sizeof(double));
@@ -68,7 +68,7 @@ bool is_ascending(std::span<const double> scores) {
 enum class Reading { copy, in_place };
 
 // Returns the scores, which are in `trials` unless they could be left in place.
-std::span<const double> read_scores(ByteReader& reader, Trials& trials, Reading reading) {
+std::span<const double> read_scores(ByteReader& reader, TrialsOfKind& trials, Reading reading) {
   trials.failures = reader.value<uint64_t>();
   reader.require(trials.failures <= max_failures, "too many failures to acquire");
   const auto width = reader.value<uint64_t>();
@@ -89,7 +89,7 @@ std::span<const double> read_scores(ByteReader& reader, Trials& trials, Reading 
   return scores;
 }
 
-void read_pairs(ByteReader& reader, Trials& trials, const ScoreSet& scores) {
+void read_pairs(ByteReader& reader, TrialsOfKind& trials, const ScoreSet& scores) {
   const auto widen = [](ShortPair pair) { return SubjectPair{pair.gallery, pair.probe}; };
   trials.pairs = has_short_pairs(scores) ? widened<ShortPair>(reader.view(sizeof(ShortPair)), widen)
                                          : reader.array<SubjectPair>();
@@ -106,7 +106,7 @@ void read_pairs(ByteReader& reader, Trials& trials, const ScoreSet& scores) {
 size_t largest_size(const ScoreSet& scores) {
   size_t bytes = 128;  // the header, the counts and the checksum
   for (const std::string& name : scores.subjects) bytes += sizeof(uint64_t) + name.size();
-  for (const Trials* trials : {&scores.genuine, &scores.impostor}) {
+  for (const TrialsOfKind* trials : {&scores.genuine, &scores.impostor}) {
     bytes += trials->size() * sizeof(double) + trials->pairs.size() * sizeof(SubjectPair);
   }
   return bytes;

@@ -82,7 +82,7 @@ void sort(std::vector<Item>& items) {
 
 }  // namespace
 
-void sort(Trials& trials) {
+void sort(TrialsOfKind& trials) {
   if (trials.pairs.empty()) return sort(trials.scores);
   std::vector<Trial> rows;
   reserve(rows, trials.size());

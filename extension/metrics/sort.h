@@ -18,6 +18,6 @@ inline uint64_t sort_key(double score) {
 }
 
 // By score, then by gallery and probe subject.
-void sort(Trials& trials);
+void sort(TrialsOfKind& trials);
 
 }  // namespace face::metrics

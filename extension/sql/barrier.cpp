@@ -2,7 +2,7 @@
 
 #include <new>
 
-#include "store/database.h"
+#include "store/db/database.h"
 
 namespace face::sql {
 

@@ -1,7 +1,7 @@
 // The one place where exceptions become SQLite errors. One that escaped would abort the host.
 #pragma once
 
-#include "store/sqlite.h"
+#include "store/db/sqlite.h"
 
 namespace face::sql {
 

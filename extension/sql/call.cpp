@@ -57,6 +57,11 @@ void Result::set(std::string_view text) const {
                         SQLITE_UTF8);
 }
 
+void Result::set(const JsonText& json) const {
+  set(json.text);
+  sqlite3_result_subtype(context_, 'J');
+}
+
 void Result::set(ByteView blob) const {
   sqlite3_result_blob64(context_, blob.empty() ? "" : text_of(blob).data(), blob.size(),
                         SQLITE_TRANSIENT);

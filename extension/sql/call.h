@@ -7,8 +7,8 @@
 #include <span>
 #include <string_view>
 
-#include "store/database.h"
-#include "store/sqlite.h"
+#include "store/db/database.h"
+#include "store/db/sqlite.h"
 #include "support/bytes.h"
 #include "support/options.h"
 
@@ -58,6 +58,11 @@ class Arguments {
   std::span<sqlite3_value* const> values_;
 };
 
+// Text that SQLite's JSON functions take as JSON, and not as a string.
+struct JsonText {
+  std::string text;
+};
+
 // NULL until set. Text and blobs are copied.
 class Result {
  public:
@@ -67,7 +72,14 @@ class Result {
 
   void set(double value) const { sqlite3_result_double(context_, value); }
   void set(std::string_view text) const;
+  void set(const JsonText& json) const;
   void set(ByteView blob) const;
+
+  // NULL for empty text, such as a subject that is not known.
+  void set_if_known(std::string_view text) const {
+    if (!text.empty()) set(text);
+  }
+
   // Hands the bytes over without a copy.
   void set(Bytes&& blob) const;
 

@@ -3,9 +3,9 @@
 
 #include "sql/install.h"
 #include "sql/registry.h"
-#include "store/cache.h"
-#include "store/models.h"
-#include "store/schema.h"
+#include "store/db/schema.h"
+#include "store/db/snapshot.h"
+#include "store/models/models.h"
 #include "vision/photo.h"
 
 namespace face::sql {
@@ -18,44 +18,21 @@ std::string json_of(const vision::Landmarks& landmarks) {
   return points.dump();
 }
 
-class FaceRows : public Rows {
- public:
-  explicit FaceRows(std::vector<vision::Detection> faces) : faces_(std::move(faces)) {}
-
-  bool next() override { return ++row_number_ <= faces_.size(); }
-
-  void column(int index, Result result) const override {
-    enum Column { x, y, width, height, landmarks, yaw, pitch, confidence };
-    const vision::Detection& face = faces_[row_number_ - 1];
-    switch (static_cast<Column>(index)) {
-      case x:
-        return result.set(face.x);
-      case y:
-        return result.set(face.y);
-      case width:
-        return result.set(face.width);
-      case height:
-        return result.set(face.height);
-      case landmarks:
-        return result.set(json_of(face.landmarks));
-      case yaw:
-        return result.set(face.angles.yaw);
-      case pitch:
-        return result.set(face.angles.pitch);
-      case confidence:
-        return result.set(face.confidence);
-    }
-  }
-
- private:
-  std::vector<vision::Detection> faces_;
-  size_t row_number_ = 0;
-};
+std::unique_ptr<TableRows> rows_of(const std::vector<vision::Detection>& faces) {
+  return listed_rows(faces.size(), [faces](size_t row, int column, Result result) {
+    constexpr int landmarks_column = 4;
+    const vision::Detection& face = faces[row];
+    const std::array numbers = {face.x, face.y,          face.width,        face.height,
+                                0.0,    face.angles.yaw, face.angles.pitch, face.confidence};
+    column == landmarks_column ? result.set(JsonText{json_of(face.landmarks)})
+                               : result.set(numbers.at(column));
+  });
+}
 
 std::shared_ptr<const vision::Detector> detector_of(store::Session& session) {
-  if (!store::has_schema(session.database)) return vision::cascade_detector();
-  const store::Snapshot snapshot(session);
-  return store::choose_detector(session);
+  if (store::stored_format(session.database) == 0) return vision::cascade_detector();
+  store::Snapshot snapshot(session);
+  return store::choose_detector(snapshot);
 }
 
 }  // namespace
@@ -69,10 +46,10 @@ void add_detection_functions(const Registry& registry) {
        .parameters = {"photo"},
        .required_parameters = 1,
        .effects = Effects::reads,
-       .open = [&](const Arguments& arguments, const Arguments&) -> std::unique_ptr<Rows> {
+       .open = [&](const Arguments& arguments, const Arguments&) -> std::unique_ptr<TableRows> {
          if (arguments.is_null(0)) return nullptr;
          vision::Photo photo(arguments.blob(0, "photo"));
-         return std::make_unique<FaceRows>(detector_of(session)->detect(photo));
+         return rows_of(detector_of(session)->detect(photo));
        }});
 }
 

@@ -1,13 +1,16 @@
-// face_evaluate: a protocol's scores, with the columns of face_scores.
-#include "store/evaluation.h"
+// face_split, face_evaluate and face_run: making a protocol, scoring it, and storing that as a run.
+#include <nlohmann/json.hpp>
 
+#include "evaluation/protocol_scores.h"
+#include "evaluation/runs.h"
+#include "evaluation/split.h"
 #include "sql/install.h"
 #include "sql/registry.h"
 
 namespace face::sql {
 namespace {
 
-enum Column {
+enum class TrialColumn {
   fold,
   split,
   pose,
@@ -19,9 +22,10 @@ enum Column {
   genuine
 };
 
-store::EvaluationRequest request_in(const Arguments& arguments) {
-  store::EvaluationRequest request{std::string(arguments.text(0, "protocol")),
-                                   std::string(arguments.text(1, "method")), arguments.options(2)};
+evaluation::EvaluationRequest request_in(const Arguments& arguments) {
+  evaluation::EvaluationRequest request{std::string(arguments.text(0, "protocol")),
+                                        std::string(arguments.text(1, "method")),
+                                        arguments.options(2)};
   if (arguments.has(3) && !arguments.is_null(3)) {
     request.model = arguments.text(3, "model");
     if (request.options.dump() != "{}") {
@@ -31,7 +35,7 @@ store::EvaluationRequest request_in(const Arguments& arguments) {
   return request;
 }
 
-class EvaluationRows : public Rows {
+class EvaluationRows : public TableRows {
  public:
   EvaluationRows(store::Session& session, const Arguments& arguments)
       : evaluation_(session, request_in(arguments)) {}
@@ -39,37 +43,82 @@ class EvaluationRows : public Rows {
   bool next() override { return evaluation_.next(); }
 
   void column(int index, Result result) const override {
-    const store::ScoredTrial& trial = evaluation_.trial();
-    switch (static_cast<Column>(index)) {
-      case fold:
+    const evaluation::ScoredTrial& trial = evaluation_.trial();
+    switch (static_cast<TrialColumn>(index)) {
+      case TrialColumn::fold:
         return result.set(evaluation_.fold());
-      case split:
+      case TrialColumn::split:
         return result.set(evaluation_.split());
-      case pose:
+      case TrialColumn::pose:
         return result.set(evaluation_.probe_pose());
-      case gallery_id:
+      case TrialColumn::gallery_id:
         return result.set(trial.gallery_id);
-      case probe_id:
-        return result.set(evaluation_.probe().id());
-      case gallery_subject:
+      case TrialColumn::probe_id:
+        return result.set(evaluation_.probe().id);
+      case TrialColumn::gallery_subject:
         return result.set(trial.gallery_subject);
-      case probe_subject:
+      case TrialColumn::probe_subject:
         return result.set(evaluation_.probe().subject);
-      case score:
+      case TrialColumn::score:
         return result.set(trial.score);
-      case genuine:
+      case TrialColumn::genuine:
         return result.set(trial.gallery_subject == evaluation_.probe().subject);
     }
   }
 
  private:
-  store::Evaluation evaluation_;
+  evaluation::ProtocolScores evaluation_;
 };
+
+void run_protocol(store::Session& session, const Arguments& arguments, Result result) {
+  store::Run run{std::string(arguments.text(0, "run")), std::string(arguments.text(1, "protocol")),
+                 std::string(arguments.text(2, "method")), arguments.options(3).dump()};
+  if (arguments.has(4) && !arguments.is_null(4)) run.model = arguments.text(4, "model");
+  const std::string call = dump_json(
+      {"face_run", run.name, run.protocol, run.method, run.options, run.model.value_or("")});
+  result.set(std::stoll(answer_once(
+      result, call, [&] { return std::to_string(evaluation::store_run(session, run)); })));
+}
+
+std::unique_ptr<TableRows> split_rows(store::Session& session, const Options& options) {
+  options.allow_only({"dataset", "dev", "folds", "gallery_images", "gallery_pose", "seed"});
+  const evaluation::SplitOptions defaults;
+  const evaluation::SplitOptions wanted{
+      .dataset = options.text("dataset").value_or(""),
+      .folds = static_cast<size_t>(options.integer("folds", 2, 1000).value_or(defaults.folds)),
+      .dev = options.flag("dev").value_or(defaults.dev),
+      .seed = static_cast<uint64_t>(options.integer("seed", 0, INT64_MAX).value_or(defaults.seed)),
+      .gallery_pose = options.text("gallery_pose").value_or(""),
+      .gallery_images = static_cast<size_t>(
+          options.integer("gallery_images", 1, 1000).value_or(defaults.gallery_images))};
+  const store::Snapshot snapshot(session);
+  std::vector<Row> rows;
+  for (const evaluation::Members& members :
+       split_stored(session.database, wanted).protocol.members) {
+    for (const std::string& name : members.images) {
+      rows.push_back(
+          {members.fold, members.split, members.role,
+           session.database.integers("SELECT id FROM main.face_images WHERE name = ?1", name)
+               .at(0)});
+    }
+  }
+  return listed_rows(std::move(rows));
+}
 
 }  // namespace
 
 void add_evaluation_functions(const Registry& registry) {
   store::Session& session = registry.session();
+  registry.add_scalar({"face_run", 3, 5, Effects::writes},
+                      std::bind_front(run_protocol, std::ref(session)));
+  registry.add_table({"face_split",
+                      {"fold TEXT", "split TEXT", "role TEXT", "image_id INTEGER"},
+                      {"options"},
+                      0,
+                      Effects::reads,
+                      [&](const Arguments& arguments, const Arguments&) {
+                        return split_rows(session, arguments.options(0));
+                      }});
   registry.add_table(
       {.name = "face_evaluate",
        .columns = {"fold TEXT", "split TEXT", "pose TEXT", "gallery_id INTEGER", "probe_id INTEGER",

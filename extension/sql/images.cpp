@@ -1,10 +1,10 @@
-// face_add and face_add_vector.
+// face_add, face_add_vector and face_redetect.
 #include <nlohmann/json.hpp>
 
 #include "sql/install.h"
 #include "sql/operands.h"
 #include "sql/registry.h"
-#include "store/intake.h"
+#include "store/images/intake.h"
 
 namespace face::sql {
 namespace {
@@ -32,10 +32,10 @@ vision::Landmarks landmarks_in(const Options& options) {
 }
 
 // What photos and vectors have in common.
-store::NewImage describe_image(const Arguments& arguments, const Options& options) {
-  store::NewImage image{.subject = std::string(arguments.label(0, "subject")),
-                        .name = options.text("name").value_or(""),
-                        .pose = {options.text("pose").value_or("")}};
+store::Arrival describe_image(const Arguments& arguments, const Options& options) {
+  vision::Image image{.name = options.text("name").value_or(""),
+                      .subject = std::string(arguments.label(0, "subject")),
+                      .pose = {options.text("pose").value_or("")}};
   const auto yaw = options.number("yaw", -180, 180);
   const auto pitch = options.number("pitch", -90, 90);
   if (pitch && !yaw) options.reject("yaw", "a number, since pitch is given");
@@ -43,48 +43,53 @@ store::NewImage describe_image(const Arguments& arguments, const Options& option
 
   const Json attributes = nested(options, "attributes");
   if (!attributes.is_object()) options.reject("attributes", "a JSON object");
-  image.attributes = attributes.dump();
-  return image;
+  return {.image = std::move(image), .attributes = attributes.dump()};
 }
 
-void set_vector(store::NewImage& image, std::vector<float> vector, const Options& options) {
+void set_vector(store::Arrival& arrival, std::vector<float> vector, const Options& options) {
   store::check_vector(vector);
   const auto dimensions = options.integer("dimensions", 1, store::max_vector_length);
   if (dimensions && static_cast<size_t>(*dimensions) != vector.size()) {
     throw Error("the vector has the wrong length, {}; expected {}", vector.size(), *dimensions);
   }
-  image.vector = std::move(vector);
-  image.any_vector_length = dimensions.has_value();
+  arrival.image.vector = std::move(vector);
+  arrival.any_vector_length = dimensions.has_value();
 }
 
-int64_t add(store::Session& session, const store::NewImage& image) {
-  const store::Added added = store::add_images(session, {&image, 1}).front();
-  if (!added.error.empty()) throw Error("{}", added.error);
-  return added.id;
+std::optional<int> face_number(const Options& options) {
+  return options.integer("face", 1, 10'000);
+}
+
+bool redetect(store::Session& session, const Arguments& arguments) {
+  const Options options = arguments.options(1);
+  options.allow_only({"face"});
+  const int64_t id = arguments.integer(0, "image_id");
+  store::redetect(session, id, face_number(options));
+  return store::has_face(session.database, id);
 }
 
 int64_t add_photo(store::Session& session, const Arguments& arguments) {
   const Options options = arguments.options(2);
   options.allow_only(
       {"name", "pose", "yaw", "pitch", "attributes", "landmarks", "face", "vector", "dimensions"});
-  store::NewImage image = describe_image(arguments, options);
+  store::Arrival arrival = describe_image(arguments, options);
   if (arguments.type(1) != Type::blob) {
     arguments.reject(1, "image", "a photo as a blob (readfile() gives NULL for a missing file)");
   }
-  image.photo = arguments.blob(1, "image");
-  if (image.photo.empty()) throw Error("the photo is empty");
-  image.landmarks = landmarks_in(options);
-  image.face = options.integer("face", 1, 10'000);
-  if (options.has("vector")) set_vector(image, vector_in(nested(options, "vector")), options);
-  return add(session, image);
+  arrival.photo = arguments.blob(1, "image");
+  if (arrival.photo.empty()) throw Error("the photo is empty");
+  arrival.image.landmarks = landmarks_in(options);
+  arrival.face = face_number(options);
+  if (options.has("vector")) set_vector(arrival, vector_in(nested(options, "vector")), options);
+  return add_image(session, arrival);
 }
 
 int64_t add_vector(store::Session& session, const Arguments& arguments) {
   const Options options = arguments.options(2);
   options.allow_only({"name", "pose", "yaw", "pitch", "attributes", "dimensions"});
-  store::NewImage image = describe_image(arguments, options);
-  set_vector(image, vector_at(arguments, 1), options);
-  return add(session, image);
+  store::Arrival arrival = describe_image(arguments, options);
+  set_vector(arrival, vector_at(arguments, 1), options);
+  return add_image(session, arrival);
 }
 
 }  // namespace
@@ -92,6 +97,7 @@ int64_t add_vector(store::Session& session, const Arguments& arguments) {
 void add_image_functions(const Registry& registry) {
   registry.add_scalar({"face_add", 2, 3, Effects::writes}, registry.returning(add_photo));
   registry.add_scalar({"face_add_vector", 2, 3, Effects::writes}, registry.returning(add_vector));
+  registry.add_scalar({"face_redetect", 1, 2, Effects::writes}, registry.returning(redetect));
 }
 
 }  // namespace face::sql

@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "store/session.h"
+#include "store/db/session.h"
 
 namespace face::sql {
 
@@ -19,6 +19,7 @@ void add_detection_functions(const Registry& registry);
 void add_model_functions(const Registry& registry);
 void add_scoring_functions(const Registry& registry);
 void add_evaluation_functions(const Registry& registry);
+void add_report_functions(const Registry& registry);
 void add_gallery_functions(const Registry& registry);
 void add_metric_functions(const Registry& registry);
 

@@ -1,13 +1,16 @@
-// face_train, face_network and face_model_info: making model blobs and looking inside them.
-#include "store/models.h"
+// face_train, face_network and face_model_*: making model blobs and looking inside them.
+#include "store/models/models.h"
 
+#include <set>
+
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "methods/stored_network.h"
 #include "sql/install.h"
 #include "sql/registry.h"
-#include "store/cache.h"
-#include "store/training.h"
+#include "store/db/snapshot.h"
+#include "store/models/training.h"
 
 namespace face::sql {
 namespace {
@@ -21,8 +24,9 @@ class Train : public Aggregate {
     const bool has_options = arguments.has(2) && !arguments.is_null(2);
     const std::string_view options = has_options ? arguments.text(2, "options") : "";
     if (!request_) {
-      const store::Snapshot snapshot(session_);
-      request_ = store::training_request(session_, std::string(method), arguments.options(2));
+      store::Snapshot snapshot(session_);
+      snapshot.expect_ids();
+      request_ = store::training_request(snapshot, std::string(method), arguments.options(2));
       options_ = options;
       methods::check_request(*request_);
     }
@@ -34,12 +38,13 @@ class Train : public Aggregate {
 
   void finish(Result result) override {
     if (!request_) throw Error("there are no images to train on: the query selected no rows");
-    const store::Snapshot snapshot(session_);
-    result.set(store::train_model(session_, *request_, std::move(image_ids_)));
+    store::Snapshot snapshot(session_);
+    result.set(store::train_model(snapshot, *request_, std::move(image_ids_)));
   }
 
  private:
   store::Session& session_;
+
   std::optional<methods::TrainingRequest> request_;
   std::string options_;
   std::vector<int64_t> image_ids_;
@@ -50,22 +55,48 @@ Bytes wrap_network(store::Session& session, const Arguments& arguments) {
                                 store::permissions_of(session));
 }
 
-void describe(const Arguments& arguments, Result result) {
+// In the order of their columns in face_models.
+constexpr std::array header_fields = {"method", "options", "subjects",
+                                      "scores", "kind",    "features"};
+
+void give_field(const methods::ModelInfo& info, std::string_view field, Result result) {
+  if (field == "method") result.set(info.method);
+  if (field == "options") result.set(JsonText{info.options});
+  if (field == "scores" && !info.held_out_scores.empty())
+    result.set(ByteView(info.held_out_scores));
+  if (field == "kind")
+    result.set(info.kind == methods::ModelKind::detector ? "detector" : "verifier");
+  if (field == "features") result.set(info.features);
+  if (field != "subjects") return;
+  std::set<std::string> subjects;
+  for (const methods::TrainedImage& image : info.images) subjects.insert(image.subject);
+  result.set(JsonText{dump_json(subjects)});
+}
+
+void model_info(const Arguments& arguments, Result result) {
   if (arguments.any_null()) return;
-  const methods::ModelInfo info = methods::describe_model(arguments.blob(0, "model"));
   const std::string_view field = arguments.text(1, "field");
-  if (field == "method") {
-    result.set(info.method);
-  } else if (field == "options") {
-    result.set(info.options);
-  } else if (field == "subjects") {
-    const Json subjects = store::TrainedOn(info).subjects;
-    result.set(subjects.dump(-1, ' ', false, Json::error_handler_t::replace));
-  } else if (field == "scores") {
-    if (!info.held_out_scores.empty()) result.set(ByteView(info.held_out_scores));
-  } else {
-    arguments.reject(1, "field", "one of: method, options, subjects, scores");
+  if (std::ranges::count(header_fields, field) == 0) {
+    arguments.reject(1, "field", fmt::format("one of: {}", fmt::join(header_fields, ", ")));
   }
+  give_field(methods::open_model(arguments.blob(0, "model")).info, field, result);
+}
+
+std::unique_ptr<TableRows> header_row(const Arguments& arguments, const Arguments& /*batch*/) {
+  return listed_rows(1, [info = methods::open_model(arguments.blob(0, "model")).info](
+                            size_t, int column, Result result) {
+    give_field(info, header_fields.at(column), result);
+  });
+}
+
+std::unique_ptr<TableRows> trained_image_rows(const Arguments& arguments,
+                                              const Arguments& /*batch*/) {
+  const auto images = methods::open_model(arguments.blob(0, "model")).info.images;
+  return listed_rows(images.size(), [images](size_t row, int column, Result result) {
+    if (column == 0) result.set(images[row].subject);
+    if (column == 1) result.set(images[row].fingerprint);
+    if (column == 2) result.set(images[row].inherited);
+  });
 }
 
 }  // namespace
@@ -75,7 +106,19 @@ void add_model_functions(const Registry& registry) {
   registry.add_aggregate({"face_train", 2, 3, Effects::reads},
                          [&] { return std::make_unique<Train>(session); });
   registry.add_scalar({"face_network", 1, 2, Effects::reads}, registry.returning(wrap_network));
-  registry.add_scalar({"face_model_info", 2, 2, Effects::pure}, describe);
+  registry.add_scalar({"face_model_info", 2, 2, Effects::pure}, model_info);
+  registry.add_table({"face_model_header",
+                      {header_fields.begin(), header_fields.end()},
+                      {"model"},
+                      1,
+                      Effects::pure,
+                      header_row});
+  registry.add_table({"face_model_images",
+                      {"subject TEXT", "fingerprint TEXT", "inherited INTEGER"},
+                      {"model"},
+                      1,
+                      Effects::pure,
+                      trained_image_rows});
 }
 
 }  // namespace face::sql

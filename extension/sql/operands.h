@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "sql/call.h"
-#include "store/scorer.h"
+#include "store/scoring/comparer.h"
 
 namespace face::sql {
 

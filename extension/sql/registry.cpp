@@ -14,7 +14,7 @@ struct Function {
 };
 
 // Zeroed by SQLite at the start of each group.
-struct Group {
+struct GroupState {
   Aggregate* aggregate;
   const char* name;
   bool failed;
@@ -32,8 +32,8 @@ void call_scalar(sqlite3_context* context, int count, sqlite3_value** values) {
 }
 
 // Null if the group has failed.
-Group* group_of(sqlite3_context* context) {
-  auto* group = static_cast<Group*>(sqlite3_aggregate_context(context, sizeof(Group)));
+GroupState* group_of(sqlite3_context* context) {
+  auto* group = static_cast<GroupState*>(sqlite3_aggregate_context(context, sizeof(GroupState)));
   if (group == nullptr) {
     sqlite3_result_error_nomem(context);
   } else if (group->name == nullptr) {
@@ -46,7 +46,7 @@ Group* group_of(sqlite3_context* context) {
 }
 
 void step_aggregate(sqlite3_context* context, int count, sqlite3_value** values) {
-  Group* group = group_of(context);
+  GroupState* group = group_of(context);
   if (group == nullptr) return;
   group->failed = !guard(group->name, context, [&] {
     group->aggregate->step(Arguments({values, static_cast<size_t>(count)}));
@@ -55,17 +55,17 @@ void step_aggregate(sqlite3_context* context, int count, sqlite3_value** values)
 }
 
 void finish_aggregate(sqlite3_context* context) {
-  const Group* group = group_of(context);
+  const GroupState* group = group_of(context);
   if (group == nullptr) return;
   guard(group->name, context, [&] { group->aggregate->finish(Result(context)); });
   delete group->aggregate;
 }
 
 int flags_for(Effects effects) {
-  if (effects == Effects::pure) return SQLITE_DETERMINISTIC | SQLITE_INNOCUOUS;
-  // SQLite 3.40 keeps a DIRECTONLY function out of CHECK constraints only if it is also
-  // DETERMINISTIC. That is safe to claim, since repeating any of the writers changes nothing.
-  return effects == Effects::writes ? SQLITE_DETERMINISTIC | SQLITE_DIRECTONLY : 0;
+  constexpr int may_give_json =
+      0x1000000;  // SQLITE_RESULT_SUBTYPE, which releases before 3.45 ignore
+  if (effects == Effects::pure) return may_give_json | SQLITE_DETERMINISTIC | SQLITE_INNOCUOUS;
+  return may_give_json | (effects == Effects::writes ? SQLITE_DIRECTONLY : 0);
 }
 
 void create(const Signature& signature, const Function& function) {
@@ -84,7 +84,31 @@ void create(const Signature& signature, const Function& function) {
 }  // namespace
 
 void Registry::add_scalar(const Signature& signature, const Scalar& body) const {
-  create(signature, {signature.name, session_, body, {}});
+  const Scalar guarded = [body, name = signature.name, calls = stored_calls_,
+                          &database = session_->database](const Arguments& arguments,
+                                                          Result result) {
+    calls->refuse(database, name);
+    body(arguments, result);
+  };
+  create(signature,
+         {signature.name, session_, signature.effects == Effects::writes ? guarded : body, {}});
+}
+
+std::string answer_once(Result result, const std::optional<std::string>& call,
+                        const std::function<std::string()>& act) {
+  struct Answers {
+    std::map<std::string, std::string> by_call;
+    std::string last;
+    const sqlite3_context* last_place = nullptr;  // each place in a statement has its own context
+  };
+  const auto answers =
+      statement_value<Answers>(result.context(), answers_slot, std::make_shared<Answers>);
+  if (!call)
+    return answers->last_place != nullptr && answers->last_place != result.context() ? answers->last
+                                                                                     : act();
+  if (!answers->by_call.contains(*call)) answers->by_call.emplace(*call, act());
+  answers->last_place = result.context();
+  return answers->last = answers->by_call.at(*call);
 }
 
 void Registry::add_aggregate(const Signature& signature,

@@ -8,7 +8,9 @@
 #include <vector>
 
 #include "sql/call.h"
-#include "store/session.h"
+#include "sql/stored_calls.h"
+#include "store/db/session.h"
+#include "support/cell.h"
 
 namespace face::sql {
 
@@ -39,15 +41,42 @@ class Aggregate {
 };
 
 // The rows of one call of a table-valued function.
-class Rows {
+class TableRows {
  public:
-  virtual ~Rows() = default;
+  virtual ~TableRows() = default;
   // Moves to the first row, or the next. False past the last.
   virtual bool next() = 0;
   virtual void column(int index, Result result) const = 0;
   // Which value of the batched parameter this row answers.
   virtual size_t batch_index() const { return 0; }
 };
+
+// Rows that are known in advance: `cell` is asked for each column that the query reads.
+std::unique_ptr<TableRows> listed_rows(size_t count,
+                                       std::function<void(size_t row, int column, Result)> cell);
+std::unique_ptr<TableRows> listed_rows(std::vector<Row> rows);
+
+// A value that lasts for one run of a statement, however many calls that makes. SQLite may also
+// discard it at once, so each call holds a reference of its own.
+template <typename Value, typename Make>
+std::shared_ptr<Value> statement_value(sqlite3_context* context, int slot, Make make) {
+  using Shared = std::shared_ptr<Value>;
+  if (const auto* kept = static_cast<Shared*>(sqlite3_get_auxdata(context, slot))) return *kept;
+  Shared value = make();
+  sqlite3_set_auxdata(context, slot, new Shared(value),
+                      [](void* owned) { delete static_cast<Shared*>(owned); });
+  return value;
+}
+
+// Auxiliary data under a negative index is the statement's, and not one argument's.
+enum StatementSlot { snapshot_slot = -0x46414345, answers_slot };
+
+// SQLite calls a function again for each use of its value in a subquery that it flattens. A writer
+// whose answer depends on what it finds gives the first one again, and acts once. `call` tells
+// calls apart. It is absent if the argument is NULL, as one is that came from a row which the first
+// call deleted.
+std::string answer_once(Result result, const std::optional<std::string>& call,
+                        const std::function<std::string()>& act);
 
 struct TableFunction {
   std::string name;
@@ -57,7 +86,8 @@ struct TableFunction {
   Effects effects;
   // May return null for no rows. The values in its arguments stay valid as long as the rows.
   // `batch` holds those of the batched parameter.
-  std::function<std::unique_ptr<Rows>(const Arguments& arguments, const Arguments& batch)> open;
+  std::function<std::unique_ptr<TableRows>(const Arguments& arguments, const Arguments& batch)>
+      open;
   // The parameter for which `IN (...)` is served by one call.
   std::optional<size_t> batched_parameter;
 };
@@ -84,6 +114,7 @@ class Registry {
 
  private:
   std::shared_ptr<store::Session> session_;
+  std::shared_ptr<StoredCalls> stored_calls_ = std::make_shared<StoredCalls>();
 };
 
 }  // namespace face::sql

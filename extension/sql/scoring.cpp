@@ -2,59 +2,43 @@
 #include "sql/install.h"
 #include "sql/operands.h"
 #include "sql/registry.h"
-#include "store/poses.h"
+#include "store/images/poses.h"
 #include "vision/decode.h"
 
 namespace face::sql {
 namespace {
 
-// Auxiliary data under a negative index lasts for one run of a statement. SQLite may also discard
-// it at once, so the call keeps a reference of its own, and losing it costs only speed.
-class StatementSnapshot {
- public:
-  StatementSnapshot(store::Session& session, sqlite3_context* context) {
-    constexpr int slot = -0x46414345;
-    using Shared = std::shared_ptr<store::Snapshot>;
-    if (const auto* kept = static_cast<Shared*>(sqlite3_get_auxdata(context, slot))) {
-      (*kept)->synchronise();
-    } else {
-      first_ = std::make_shared<store::Snapshot>(session);
-      sqlite3_set_auxdata(context, slot, new Shared(first_),
-                          [](void* owned) { delete static_cast<Shared*>(owned); });
-    }
-  }
-
- private:
-  std::shared_ptr<store::Snapshot> first_;
-};
-
 void verify(store::Session& session, std::string_view method, const Arguments& arguments,
             Result result) {
   const bool both_stored = arguments.type(0) == Type::integer && arguments.type(1) == Type::integer;
   if (both_stored ? arguments.has(2) && arguments.is_null(2) : arguments.any_null()) return;
-  const StatementSnapshot snapshot(session, result.context());
-  store::Scorer scorer(session, *choose_model(session, method, model_name_at(arguments, 2)));
+  const auto kept = statement_value<store::Snapshot>(
+      result.context(), snapshot_slot, [&] { return std::make_shared<store::Snapshot>(session); });
+  store::Snapshot& snapshot = *kept;
+  snapshot.synchronise();
+  store::Comparer comparer(snapshot, *choose_model(snapshot, method, model_name_at(arguments, 2)));
   if (both_stored) {
-    result.set(scorer.score(sqlite3_value_int64(arguments.value(0)),
-                            sqlite3_value_int64(arguments.value(1))));
+    snapshot.expect_ids();
+    result.set(comparer.score(sqlite3_value_int64(arguments.value(0)),
+                              sqlite3_value_int64(arguments.value(1))));
   } else {
     const store::Operand operands[] = {operand_at(arguments, 0, "gallery"),
                                        operand_at(arguments, 1, "probe")};
-    const store::Encodings faces = scorer.describe(operands);
-    result.set(scorer.score(faces[0], faces[1]));
+    const store::Encodings faces = comparer.describe(operands);
+    result.set(comparer.score(faces[0], faces[1]));
   }
 }
 
-class Matches : public Rows {
+class Matches : public TableRows {
  public:
   Matches(store::Session& session, const Arguments& arguments)
       : snapshot_(session),
-        model_(choose_model(session, "", model_name_at(arguments, 2))),
-        scorer_(session, *model_),
-        gallery_(scorer_.describe(ids_at(arguments, 0, "gallery_ids"))),
-        probes_(scorer_.describe(ids_at(arguments, 1, "probe_ids"))),
+        model_(choose_model(snapshot_, "", model_name_at(arguments, 2))),
+        comparer_(snapshot_, *model_),
+        gallery_(describe(arguments, 0, "gallery_ids")),
+        probes_(describe(arguments, 1, "probe_ids")),
         probe_(probes_.size()) {
-    scorer_.encode_for_all_pairs(gallery_, probes_);
+    comparer_.encode_for_all_pairs(gallery_, probes_);
   }
 
   bool next() override {
@@ -68,16 +52,22 @@ class Matches : public Rows {
   void column(int index, Result result) const override {
     const auto& gallery = gallery_[gallery_index_];
     const auto& probe = probes_[probe_];
-    if (index == 0) result.set(gallery->id());
-    if (index == 1) result.set(probe->id());
-    if (index == 2) result.set(scorer_.score(gallery, probe));
-    if (index == 3) result.set(gallery->subject == probe->subject);
+    if (index == 0) result.set(gallery->id);
+    if (index == 1) result.set(probe->id);
+    if (index == 2) result.set(comparer_.score(gallery, probe));
+    if (index == 3 && !gallery->subject.empty() && !probe->subject.empty())
+      result.set(gallery->subject == probe->subject);
   }
 
  private:
+  store::Encodings describe(const Arguments& arguments, size_t index, std::string_view name) {
+    snapshot_.expect_ids();
+    return comparer_.describe(ids_at(arguments, index, name));
+  }
+
   store::Snapshot snapshot_;
   std::shared_ptr<const store::Model> model_;
-  mutable store::Scorer scorer_;
+  mutable store::Comparer comparer_;
   store::Encodings gallery_;
   store::Encodings probes_;
   size_t gallery_index_ = SIZE_MAX;  // just before the first
@@ -87,14 +77,15 @@ class Matches : public Rows {
 // face_crop(image [, model]) and, if `synthesise`, face_synthesise(image, pose [, model]).
 void show(store::Session& session, bool synthesise, const Arguments& arguments, Result result) {
   if (arguments.any_null()) return;
-  const store::Snapshot snapshot(session);
-  const auto model = choose_model(session, "", model_name_at(arguments, synthesise ? 2 : 1));
-  store::Scorer scorer(session, *model);
+  store::Snapshot snapshot(session);
+  const auto model = choose_model(snapshot, "", model_name_at(arguments, synthesise ? 2 : 1));
+  store::Comparer comparer(snapshot, *model);
   const store::Operand image[] = {operand_at(arguments, 0, "image")};
-  const auto encoded = scorer.describe(image).front();
-  const auto face = scorer.face_of(*encoded);
+  const auto encoded = comparer.describe(image).front();
+  const auto face = comparer.image_of(*encoded);
   if (!face) return;
-  if (!synthesise) return result.set(encode_png(model->verifier->crop(*face, *encoded->view)));
+  if (!synthesise)
+    return result.set(encode_png(model->verifier->source().crop(*face, *encoded->view)));
 
   const std::string pose(arguments.text(1, "pose"));
   const auto target = model->verifier->view_of({pose, stored_angles(session.database, pose)});

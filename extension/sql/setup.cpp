@@ -1,13 +1,13 @@
 // face_init, face_version and face_config.
 #include "sql/install.h"
 #include "sql/registry.h"
-#include "store/schema.h"
+#include "store/db/schema.h"
 
 namespace face::sql {
 namespace {
 
 // face_config(name [, value]) gives the setting, after changing it if a value is given.
-void configure(store::Settings& settings, const Arguments& arguments, Result result) {
+void configure(store::Config& config, const Arguments& arguments, Result result) {
   const std::string_view name = arguments.text(0, "name");
   const auto setting = [&]<typename T>(T& field, int64_t lowest, int64_t highest) {
     if (arguments.has(1)) {
@@ -19,10 +19,10 @@ void configure(store::Settings& settings, const Arguments& arguments, Result res
     }
     result.set(field);
   };
-  if (name == "threads") return setting(settings.threads, 1, 1024);
-  if (name == "cache_mb") return setting(settings.cache_megabytes, 0, 1 << 24);
-  if (name == "store_templates") return setting(settings.store_templates, 0, 1);
-  if (name == "unknown_networks") return setting(settings.unknown_networks, 0, 1);
+  if (name == "threads") return setting(config.threads, 1, 1024);
+  if (name == "cache_mb") return setting(config.cache_megabytes, 0, 1 << 24);
+  if (name == "store_templates") return setting(config.store_templates, 0, 1);
+  if (name == "unknown_networks") return setting(config.unknown_networks, 0, 1);
   arguments.reject(0, "name", "one of: threads, cache_mb, store_templates, unknown_networks");
 }
 
@@ -38,7 +38,7 @@ void add_setup_functions(const Registry& registry) {
   });
   registry.add_scalar({"face_config", 1, 2, Effects::writes},
                       [&](const Arguments& arguments, Result result) {
-                        configure(session.settings, arguments, result);
+                        configure(session.config, arguments, result);
                       });
 }
 

@@ -8,7 +8,9 @@
 namespace face::sql {
 namespace {
 
-// A query plan is one bit per parameter that is given, and this one if the batch is an IN list.
+// A query plan has a bit for each parameter that is given, another for each that is given with IS,
+// and one for a batch that is an IN list.
+constexpr int given_with_is = 1 << 12;
 constexpr int batch_is_list = 1 << 30;
 
 struct Module {
@@ -16,7 +18,7 @@ struct Module {
   std::shared_ptr<store::Session> session;
 };
 
-struct Table : sqlite3_vtab {
+struct VirtualTable : sqlite3_vtab {
   const TableFunction& function;
 };
 
@@ -44,18 +46,50 @@ class OwnedValues {
   std::vector<sqlite3_value*> values_;
 };
 
+uint64_t hash_of(sqlite3_value* value, uint64_t seed) {
+  const Type type = value != nullptr ? Type{sqlite3_value_type(value)} : Type::null;
+  const Arguments one({&value, 1});
+  if (type == Type::blob) return hash64(one.blob(0, ""), seed + 1);
+  if (type == Type::text) return hash64(bytes_of(one.text(0, "")), seed + 2);
+  if (type == Type::null) return hash64({}, seed + 3);
+  return hash64(
+      bytes_of(fmt::format("{} {}", sqlite3_value_int64(value), sqlite3_value_double(value))),
+      seed);
+}
+
 struct Cursor : sqlite3_vtab_cursor {
-  const TableFunction& function() const { return static_cast<Table*>(pVtab)->function; }
+  const TableFunction& function() const { return static_cast<VirtualTable*>(pVtab)->function; }
 
   void advance() {
+    const size_t before = at_end ? SIZE_MAX : rows->batch_index();
     at_end = !rows->next();
-    ++row_number;
+    if (at_end) return;
+    if (rows->batch_index() != before) call_hash.reset();
+    row_number = rows->batch_index() == before ? row_number + 1 : 0;
+  }
+
+  // Null for a parameter that is left out.
+  sqlite3_value* argument(size_t parameter) const {
+    return parameter == function().batched_parameter ? batch.view().value(rows->batch_index())
+                                                     : arguments.view().value(parameter);
+  }
+
+  // Under OR, SQLite makes a call for each arm and drops the rows whose rowid it has seen. So a
+  // rowid tells the same row of the same call, and no other.
+  int64_t rowid() {
+    const bool is_known = call_hash.has_value();
+    for (size_t i = 0; !is_known && i < function().parameters.size(); ++i) {
+      call_hash = hash_of(argument(i), call_hash.value_or(0));
+    }
+    return static_cast<int64_t>(call_hash.value_or(0) + row_number);
   }
 
   OwnedValues arguments;
   OwnedValues batch;
-  std::unique_ptr<Rows> rows;
-  int64_t row_number = 0;
+  std::unique_ptr<TableRows> rows;
+  int plan = 0;
+  std::optional<uint64_t> call_hash;
+  uint64_t row_number = 0;
   bool at_end = true;
 };
 
@@ -71,28 +105,37 @@ int connect(sqlite3* handle, void* module, int, const char* const*, sqlite3_vtab
     database.check(sqlite3_declare_vtab(handle, schema.c_str()));
     if (declared.effects == Effects::pure) sqlite3_vtab_config(handle, SQLITE_VTAB_INNOCUOUS);
     if (declared.effects == Effects::writes) sqlite3_vtab_config(handle, SQLITE_VTAB_DIRECTONLY);
-    *table = new Table{{}, declared};
+    *table = new VirtualTable{{}, declared};
   });
 }
 
-int plan(sqlite3_vtab* table, sqlite3_index_info* query) {
-  const TableFunction& function = static_cast<Table*>(table)->function;
+int best_index(sqlite3_vtab* table, sqlite3_index_info* query) {
+  const TableFunction& function = static_cast<VirtualTable*>(table)->function;
   int given = 0;
+  bool is_unanswerable = false;  // the query reads a parameter that this plan lacks
   for (size_t parameter = 0; parameter < function.parameters.size(); ++parameter) {
     int usable = -1;
     bool mentioned = false;
     for (int i = 0; i < query->nConstraint; ++i) {
       const auto& constraint = query->aConstraint[i];
-      if (constraint.op == SQLITE_INDEX_CONSTRAINT_EQ &&
+      const bool gives_value = constraint.op == SQLITE_INDEX_CONSTRAINT_EQ ||
+                               constraint.op == SQLITE_INDEX_CONSTRAINT_IS ||
+                               constraint.op == SQLITE_INDEX_CONSTRAINT_ISNULL;
+      if (gives_value &&
           constraint.iColumn == static_cast<int>(function.columns.size() + parameter)) {
         mentioned = true;
         if (constraint.usable != 0 && usable < 0) usable = i;
       }
     }
+    is_unanswerable =
+        is_unanswerable ||
+        (!mentioned && (query->colUsed >> (function.columns.size() + parameter) & 1) != 0);
     if (!mentioned) continue;
     if (usable < 0) return SQLITE_CONSTRAINT;  // it comes from a table that must be joined first
     query->aConstraintUsage[usable] = {++given, 1};
     query->idxNum |= 1 << parameter;
+    if (query->aConstraint[usable].op != SQLITE_INDEX_CONSTRAINT_EQ)
+      query->idxNum |= given_with_is << parameter;
     if (parameter == function.batched_parameter && sqlite3_vtab_in(query, usable, 1) != 0) {
       query->idxNum |= batch_is_list;
     }
@@ -100,6 +143,7 @@ int plan(sqlite3_vtab* table, sqlite3_index_info* query) {
   // A missing argument is reported by filter(): SQLite also asks about each arm of an OR alone.
   const int required = (1 << function.required_parameters) - 1;
   query->estimatedCost = (query->idxNum & required) == required ? 1e6 / (1 + given) : 1e99;
+  if (is_unanswerable) query->estimatedCost *= 1e6;
   query->estimatedRows = 1000;
   return SQLITE_OK;
 }
@@ -113,6 +157,11 @@ void take_arguments(Cursor& cursor, int plan, sqlite3_value** values) {
     if (value == nullptr && parameter < function.required_parameters) {
       throw Error("the argument {} is missing; expected {}({})", function.parameters[parameter],
                   function.name, fmt::join(function.parameters, ", "));
+    }
+    // `model IS NULL` leaves the model out.
+    if (parameter >= function.required_parameters && (plan & given_with_is << parameter) != 0 &&
+        sqlite3_value_type(value) == SQLITE_NULL) {
+      value = nullptr;
     }
     const bool batched = parameter == function.batched_parameter;
     cursor.arguments.add(batched ? nullptr : value);
@@ -134,7 +183,7 @@ int filter(sqlite3_vtab_cursor* base, int plan, const char*, int, sqlite3_value*
     cursor.rows.reset();
     take_arguments(cursor, plan, values);
     cursor.rows = cursor.function().open(cursor.arguments.view(), cursor.batch.view());
-    cursor.row_number = 0;
+    cursor.plan = plan;
     if (cursor.rows) cursor.advance();
   });
 }
@@ -144,7 +193,7 @@ int next(sqlite3_vtab_cursor* base) {
   return guard(cursor.function().name.c_str(), &cursor.pVtab->zErrMsg, [&] { cursor.advance(); });
 }
 
-int column(sqlite3_vtab_cursor* base, sqlite3_context* context, int index) {
+int read_column(sqlite3_vtab_cursor* base, sqlite3_context* context, int index) {
   const auto& cursor = *static_cast<Cursor*>(base);
   const TableFunction& function = cursor.function();
   if (static_cast<size_t>(index) < function.columns.size()) {
@@ -152,19 +201,22 @@ int column(sqlite3_vtab_cursor* base, sqlite3_context* context, int index) {
                  [&] { cursor.rows->column(index, Result(context)); });
   }
   const size_t parameter = index - function.columns.size();
-  sqlite3_value* value = parameter == function.batched_parameter
-                             ? cursor.batch.view().value(cursor.rows->batch_index())
-                             : cursor.arguments.view().value(parameter);
-  if (value != nullptr) sqlite3_result_value(context, value);
-  return SQLITE_OK;
+  return guard(function.name.c_str(), &cursor.pVtab->zErrMsg, [&] {
+    // As NULL it would fail a condition such as LIKE in silence.
+    if ((cursor.plan >> parameter & 1) == 0) {
+      throw Error("the query reads the argument {0} without giving it; expected {0} = ...",
+                  function.parameters[parameter]);
+    }
+    if (sqlite3_value* value = cursor.argument(parameter)) sqlite3_result_value(context, value);
+  });
 }
 
 constexpr sqlite3_module callbacks = {
     .xConnect = connect,
-    .xBestIndex = plan,
+    .xBestIndex = best_index,
     .xDisconnect =
         [](sqlite3_vtab* table) {
-          delete static_cast<Table*>(table);
+          delete static_cast<VirtualTable*>(table);
           return SQLITE_OK;
         },
     .xOpen =
@@ -180,14 +232,44 @@ constexpr sqlite3_module callbacks = {
     .xFilter = filter,
     .xNext = next,
     .xEof = [](sqlite3_vtab_cursor* cursor) { return int{static_cast<Cursor*>(cursor)->at_end}; },
-    .xColumn = column,
+    .xColumn = read_column,
     .xRowid =
         [](sqlite3_vtab_cursor* cursor, sqlite3_int64* rowid) {
-          *rowid = static_cast<Cursor*>(cursor)->row_number;
+          *rowid = static_cast<Cursor*>(cursor)->rowid();
           return SQLITE_OK;
         }};
 
 }  // namespace
+
+std::unique_ptr<TableRows> listed_rows(size_t count,
+                                       std::function<void(size_t, int, Result)> cell) {
+  struct Listed : TableRows {
+    bool next() override { return ++row < count; }
+    void column(int index, Result result) const override { cell(row, index, result); }
+
+    size_t row = SIZE_MAX;  // just before the first
+    size_t count = 0;
+    std::function<void(size_t, int, Result)> cell;
+  };
+  auto rows = std::make_unique<Listed>();
+  rows->count = count;
+  rows->cell = std::move(cell);
+  return rows;
+}
+
+std::unique_ptr<TableRows> listed_rows(std::vector<Row> rows) {
+  const size_t count = rows.size();
+  return listed_rows(count, [rows = std::move(rows)](size_t row, int column, Result result) {
+    const auto give = [&]<typename Value>(const Value& value) {
+      if constexpr (std::is_same_v<Value, Rounded>) {
+        result.set(value.value);
+      } else if constexpr (!std::is_same_v<Value, std::monostate>) {
+        result.set(value);
+      }
+    };
+    std::visit(give, rows[row].at(column));
+  });
+}
 
 void Registry::add_table(TableFunction function) const {
   auto* module = new Module{std::move(function), session_};

@@ -34,10 +34,10 @@ ByteReader::ByteReader(ByteView blob, const BlobFormat& format) : rest_(blob), n
     throw Error("expected a {}, got some other blob of {} bytes", name_, blob.size());
   }
   take(format.tag.size());
-  const auto version = value<uint32_t>();
-  if (version > format.version) {
+  version_ = value<uint32_t>();
+  if (version_ > format.version) {
     throw Error("this {} is damaged or has the newer format {}; this sqlite-face reads format {}",
-                name_, version, format.version);
+                name_, version_, format.version);
   }
   uint64_t checksum = 0;
   require(rest_.size() >= sizeof checksum, "it is cut short");

@@ -108,6 +108,8 @@ class ByteReader {
   ByteView view(size_t element_size = 1) { return take(count(element_size) * element_size); }
   std::string text() { return std::string(text_of(view())); }
 
+  uint32_t version() const { return version_; }
+
   // A 64-bit count of records that follow, each of at least `smallest_record` bytes.
   size_t count(size_t smallest_record = 1);
 
@@ -120,6 +122,7 @@ class ByteReader {
 
   ByteView rest_;
   std::string_view name_;
+  uint32_t version_ = 0;
 };
 
 }  // namespace face

@@ -2,13 +2,14 @@
 
 #include <nlohmann/json.hpp>
 
+#include "support/options.h"
+
 namespace face {
 
 std::string quote(std::string_view text) {
   constexpr size_t longest = 200;
   // JSON escapes control characters and replaces broken UTF-8, which a host may refuse to decode.
-  const std::string escaped = nlohmann::json(text.substr(0, longest))
-                                  .dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+  const std::string escaped = dump_json(text.substr(0, longest));
   return fmt::format("'{}{}'", escaped.substr(1, escaped.size() - 2),
                      text.size() > longest ? "..." : "");
 }

@@ -13,8 +13,9 @@ namespace {
 
 class File {
  public:
-  File(const std::filesystem::path& path, int flags)
-      : path_(path), descriptor_(checked(open(path.c_str(), flags | O_CLOEXEC, 0600))) {}
+  // Messages call it `name`.
+  File(const std::filesystem::path& path, int flags, std::filesystem::path name)
+      : path_(std::move(name)), descriptor_(checked(open(path.c_str(), flags | O_CLOEXEC))) {}
   File(const File&) = delete;
   ~File() { close(descriptor_); }
 
@@ -34,7 +35,7 @@ class File {
 }  // namespace
 
 Bytes read_file(const std::filesystem::path& path, size_t limit) {
-  const File file(path, O_RDONLY);
+  const File file(path, O_RDONLY, path);
   struct stat status = {};
   file.checked(fstat(file.descriptor(), &status));
   Bytes content;
@@ -50,12 +51,36 @@ Bytes read_file(const std::filesystem::path& path, size_t limit) {
   return content;
 }
 
+PendingFile::PendingFile(std::filesystem::path path) : path_(std::move(path)) {
+  const std::filesystem::file_status before = status(path_);
+  if (exists(before) && (!is_regular_file(before) || path_.string().starts_with("/dev/"))) return;
+  if (exists(before)) path_ = canonical(path_);  // a link stays a link
+  std::string draft = path_.parent_path() / ".sqlite-face-XXXXXX";
+  const int descriptor =
+      exists(before) && access(path_.c_str(), W_OK) != 0 ? -1 : mkstemp(draft.data());
+  if (descriptor < 0) throw Error("{}: {}", path_.string(), std::strerror(errno));
+  if (exists(before)) fchmod(descriptor, static_cast<mode_t>(before.permissions()));
+  close(descriptor);
+  draft_ = draft;
+}
+
+PendingFile::~PendingFile() {
+  if (!draft_.empty()) unlink(draft_.c_str());
+}
+
+void PendingFile::commit() {
+  if (!draft_.empty()) std::filesystem::rename(draft_, path_);
+  draft_.clear();
+}
+
 void write_file(const std::filesystem::path& path, ByteView content) {
-  const File file(path, O_WRONLY | O_CREAT | O_TRUNC);
+  PendingFile pending(path);
+  const File file(pending.path(), O_WRONLY, path);
   while (!content.empty()) {
     content =
         content.subspan(file.checked(write(file.descriptor(), content.data(), content.size())));
   }
+  pending.commit();
 }
 
 }  // namespace face

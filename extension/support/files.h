@@ -13,7 +13,25 @@ inline constexpr size_t max_blob_bytes = 1'000'000'000;  // SQLite's default lim
 // Throws Error, naming the file and the cause, if it cannot be read or is larger than `limit`.
 Bytes read_file(const std::filesystem::path& path, size_t limit = max_blob_bytes);
 
-// A new file is readable by its owner only, since it may hold faces or names.
+// A file that appears whole or not at all: it is written under another name, and removed unless it
+// is committed. A new one is readable by its owner only, since it may hold faces or names. A device
+// or a pipe is written as it is.
+class PendingFile {
+ public:
+  explicit PendingFile(std::filesystem::path path);
+  PendingFile(const PendingFile&) = delete;
+  ~PendingFile();
+
+  // Where to write.
+  const std::filesystem::path& path() const { return draft_.empty() ? path_ : draft_; }
+  void commit();
+
+ private:
+  std::filesystem::path path_;
+  std::filesystem::path draft_;
+};
+
+// Through a PendingFile.
 void write_file(const std::filesystem::path& path, ByteView content);
 
 }  // namespace face

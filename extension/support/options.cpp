@@ -24,6 +24,10 @@ Json parse_json(std::string_view text, std::string_view what) {
   }
 }
 
+std::string dump_json(const Json& value) {
+  return value.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
 Options::Options() : Options(Json::object()) {}
 
 Options::Options(Json object) : object_(std::make_shared<const Json>(std::move(object))) {
@@ -97,7 +101,7 @@ Options Options::with(std::string_view name, std::string_view json) const {
   return Options(std::move(object));
 }
 
-std::string Options::dump() const { return object_->dump(); }
+std::string Options::dump() const { return dump_json(*object_); }
 
 void Options::reject(std::string_view name, std::string_view expected) const {
   constexpr size_t longest = 200;

@@ -19,6 +19,9 @@ inline constexpr int max_json_depth = 32;
 // Throws Error for malformed or too deeply nested text. `what` names it in the message.
 Json parse_json(std::string_view text, std::string_view what);
 
+// Compact. Bytes that are not UTF-8 are replaced, since names may hold any.
+std::string dump_json(const Json& value);
+
 // An immutable JSON object with checked access. A getter gives nothing for an absent or null
 // option, and throws Error naming the option, its value and what was expected for a wrong one.
 class Options {

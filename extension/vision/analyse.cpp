@@ -21,8 +21,8 @@ bool has_eyes(const Landmarks& landmarks) {
 std::optional<Detection> numbered_face(const std::vector<Detection>& faces, int number) {
   if (faces.empty()) return std::nullopt;
   if (number < 1 || number > std::ssize(faces)) {
-    throw Error("face {} was asked for; expected 1 to {}, the number of faces in the photo", number,
-                faces.size());
+    throw SeveralFaces("face {} was asked for; expected 1 to {}, the number of faces in the photo",
+                       number, faces.size());
   }
   return faces[number - 1];
 }
@@ -62,16 +62,12 @@ std::optional<Detection> intended_face(Photo& photo, const Given& given, const D
   return main_face(detector.detect_prominent(photo));
 }
 
-bool can_register(const Landmarks& landmarks) {
-  return has_eyes(landmarks) && landmarks.contains("nose_tip");
-}
-
 // Sets all but the photo's size.
 Analysis from_given_points(const Given& given) {
   Analysis analysis{.angles = given.angles};
   const std::optional<HeadPose> pose = given.angles ? std::nullopt : estimate_pose(given.landmarks);
   if (pose) analysis.angles = pose->angles;
-  if (can_register(given.landmarks)) return analysis;
+  if (has_face(given.landmarks)) return analysis;
   // The eyes alone say nothing of the pose, and are marked on faces that look at the camera.
   const Angles angles = analysis.angles.value_or(Angles{});
   analysis.found = missing_landmarks(given.landmarks, angles);
@@ -86,7 +82,8 @@ Analysis from_given_points(const Given& given) {
 Analysis from_detection(const Detection& face, const Given& given, std::string_view source) {
   Analysis analysis{.found = face.landmarks,
                     .source = std::string(source),
-                    .angles = given.angles.value_or(face.angles)};
+                    .angles = given.angles.value_or(face.angles),
+                    .box = {{face.x, face.y, face.width, face.height}}};
   std::erase_if(analysis.found,
                 [&](const auto& point) { return given.landmarks.contains(point.first); });
   return analysis;
@@ -101,12 +98,21 @@ Analysis with_size(Analysis analysis, cv::Size size) {
 }  // namespace
 
 Analysis analyse(ByteView file, const Given& given, const Detector& detector) {
-  if (can_register(given.landmarks) || (has_eyes(given.landmarks) && !detector.sees_nose())) {
+  if (has_face(given.landmarks) || (has_eyes(given.landmarks) && !detector.sees_nose())) {
     const auto [pixels, step] = decode_preview(file, Channels::grey, 1);
     return with_size(from_given_points(given), cv::Size(pixels.width, pixels.height) * step);
   }
   Photo photo(file);
-  const std::optional<Detection> face = intended_face(photo, given, detector);
+  std::optional<Detection> face;
+  try {
+    face = intended_face(photo, given, detector);
+  } catch (const SeveralFaces&) {
+    if (given.if_unclear == IfUnclear::refuse) throw;
+    const Point middle{(photo.size().width - 1) / 2.0, (photo.size().height - 1) / 2.0};
+    if (given.if_unclear == IfUnclear::take_middle)
+      face = intended_face(photo, {{{"", middle}}}, detector);
+    if (!face) return with_size({.is_unclear = true}, photo.size());
+  }
   return with_size(face ? from_detection(*face, given, detector.name()) : from_given_points(given),
                    photo.size());
 }

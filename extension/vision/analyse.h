@@ -7,14 +7,18 @@
 #include "support/bytes.h"
 #include "support/error.h"
 #include "vision/detect.h"
-#include "vision/face.h"
+#include "vision/image.h"
 
 namespace face::vision {
+
+// What to do where it is not clear which face is meant.
+enum class IfUnclear { refuse, take_middle, take_none };
 
 struct Given {
   Landmarks landmarks;
   std::optional<Angles> angles;
   std::optional<int> face;  // which of several faces: 1 is the largest, as face_detect lists them
+  IfUnclear if_unclear = IfUnclear::refuse;
 };
 
 struct Analysis {
@@ -23,6 +27,9 @@ struct Analysis {
   Landmarks found;               // only points that were not given; empty if there is no face
   std::string source;            // of `found`: the detector's name, or "completed"
   std::optional<Angles> angles;  // as given, or estimated; absent if there is no face
+  std::optional<std::array<double, 4>>
+      box;                  // x, y, width and height, if the detector found the face
+  bool is_unclear = false;  // no face was taken, since any of several might be meant
 };
 
 // The caller must say which face is meant.

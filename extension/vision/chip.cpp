@@ -47,7 +47,7 @@ Pixels shrink(const Pixels& photo, const cv::Rect& region, double scale) {
 
 }  // namespace
 
-std::optional<Chip> cut_chip(ByteView file, const Landmarks& landmarks, bool with_colour) {
+std::shared_ptr<const Chip> cut_chip(ByteView file, const Landmarks& landmarks, bool with_colour) {
   Shape shape = shape_of(landmarks);
   // A large face is shrunk anyway, and a JPEG decodes sooner at a fraction of its size.
   const double spare = shape.empty() ? 1 : std::min(face_size(shape) / largest_face, 8.0);
@@ -57,17 +57,17 @@ std::optional<Chip> cut_chip(ByteView file, const Landmarks& landmarks, bool wit
   const auto [photo, step] = decode_in(Channels::grey);
   for (Complex& point : shape)
     point = (point + Complex(0.5, 0.5)) / double(step) - Complex(0.5, 0.5);
-  if (!can_register(shape, photo)) return std::nullopt;
+  if (!can_register(shape, photo)) return nullptr;
 
   const cv::Rect region = region_around(shape, photo);
   const double scale = std::min(1.0, largest_face / face_size(shape));
-  if (std::min(region.width, region.height) * scale < 1) return std::nullopt;
+  if (std::min(region.width, region.height) * scale < 1) return nullptr;
   Chip chip{.grey = shrink(photo, region, scale), .scale = scale / step};
   // The first pixel's centre is the middle of the area that it averages.
   const double inset = (1 / chip.scale - 1) / 2;
   chip.origin = {region.x * step + inset, region.y * step + inset};
   if (with_colour) chip.colour = shrink(decode_in(Channels::colour).pixels, region, scale);
-  return chip;
+  return std::make_shared<const Chip>(std::move(chip));
 }
 
 }  // namespace face::vision

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "support/bytes.h"
-#include "vision/face.h"
+#include "vision/image.h"
 
 namespace face::vision {
 

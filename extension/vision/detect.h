@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "support/bytes.h"
-#include "vision/face.h"
+#include "vision/image.h"
 
 namespace face::vision {
 

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "vision/face.h"
+#include "vision/image.h"
 
 namespace face::vision {
 

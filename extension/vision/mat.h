@@ -4,7 +4,7 @@
 #include <opencv2/core/mat.hpp>
 #include <opencv2/core/utility.hpp>
 
-#include "vision/face.h"
+#include "vision/image.h"
 
 namespace face::vision {
 

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "support/bytes.h"
-#include "vision/face.h"
+#include "vision/image.h"
 
 namespace face::vision {
 
@@ -53,14 +53,15 @@ class Recogniser {
 
   // The 112 x 112 colour crop that the network sees. `face` has a chip with its colour pixels, and
   // at least the eyes and the nose tip.
-  static Pixels align(const Face& face);
+  static Pixels align(const Image& face);
 
-  // The network's output as it is, not normalised.
-  std::vector<float> embed(const Face& face) const;
+  // The network's output as it is, not normalised. It is computed once for each chip.
+  std::vector<float> embed(const Image& face) const;
 
  private:
   std::shared_ptr<const Network> network_;
   InputConvention convention_;
+  uint64_t identity_;  // of the file and its convention
   size_t dimensions_;
 };
 

@@ -38,7 +38,7 @@ std::vector<float> vector_of(const Network& network, const Pixels& crop,
 }
 
 // A three-point fit would magnify a profile differently, so an absent mouth is placed first.
-std::vector<Complex> five_points_in_chip(const Face& face) {
+std::vector<Complex> five_points_in_chip(const Image& face) {
   const std::optional<HeadPose> pose = estimate_pose(face.landmarks);
   if (!pose) throw Error("the face cannot be aligned without its eyes and nose tip");
   Landmarks landmarks = face.landmarks;
@@ -58,6 +58,7 @@ std::vector<Complex> five_points_in_chip(const Face& face) {
 Recogniser::Recogniser(ByteView onnx, InputConvention convention)
     : network_(std::make_shared<Network>(onnx)),
       convention_(convention),
+      identity_(hash64(onnx, static_cast<uint64_t>(convention))),
       dimensions_(vector_of(*network_, black_pixels(crop_size, crop_size, 3), convention).size()) {
   if (dimensions_ < 2 || dimensions_ > max_dimensions) {
     throw Error("the network gives {} values for a face; expected a vector of 2 to {}", dimensions_,
@@ -65,7 +66,7 @@ Recogniser::Recogniser(ByteView onnx, InputConvention convention)
   }
 }
 
-Pixels Recogniser::align(const Face& face) {
+Pixels Recogniser::align(const Image& face) {
   if (!face.chip || face.chip->colour.data.empty()) {
     throw Error("a network needs the face's colour pixels, and this one has none");
   }
@@ -76,8 +77,11 @@ Pixels Recogniser::align(const Face& face) {
   return crop;
 }
 
-std::vector<float> Recogniser::embed(const Face& face) const {
-  std::vector<float> vector = vector_of(*network_, align(face), convention_);
+std::vector<float> Recogniser::embed(const Image& face) const {
+  if (!face.chip) throw Error("a network needs the face's pixels, and this one has none");
+  const std::lock_guard lock(face.chip->embeddings->mutex);
+  std::vector<float>& vector = face.chip->embeddings->by_network[identity_];
+  if (vector.empty()) vector = vector_of(*network_, align(face), convention_);
   if (vector.size() != dimensions_) {
     throw Error("the network gave {} values for a face; expected {}", vector.size(), dimensions_);
   }

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "vision/face.h"
+#include "vision/image.h"
 #include "vision/similarity.h"
 
 namespace face::vision {

@@ -4,7 +4,7 @@
 #include <complex>
 #include <span>
 
-#include "vision/face.h"
+#include "vision/image.h"
 
 namespace face::vision {
 

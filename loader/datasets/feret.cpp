@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "loader/datasets/split.h"
+#include "evaluation/split.h"
 #include "loader/formats/pattern.h"
 #include "loader/text/text.h"
 
@@ -25,14 +25,13 @@ bool is_reduced(const File& file) {
   return size == "smaller" || size == "thumbnails";
 }
 
-std::optional<ImageRecord> recognise(const File& file) {
+std::optional<ListedImage> recognise_feret(const File& file) {
   const auto name = parse_feret_name(file.path);
   if (!name) return std::nullopt;
-  ImageRecord image{.name = name->image,
-                    .subject = name->subject,
-                    .attributes = {{"date", name->date},
-                                   {"pose_code", name->pose},
-                                   {"release", name->colour ? "color" : "gray"}}};
+  ListedImage image{{.name = name->image, .subject = name->subject},
+                    {{"date", name->date},
+                     {"pose_code", name->pose},
+                     {"release", name->colour ? "color" : "gray"}}};
   if (!name->variant.empty()) image.attributes["variant"] = name->variant;
   // The two releases disagree on which way ra to re face, so the gray ones are left to be
   // estimated.
@@ -45,10 +44,10 @@ std::optional<ImageRecord> recognise(const File& file) {
 
 // Section 3 of the paper: gallery ba, probes bb to bi, and two groups that train for each other.
 void add_lucey_chen(Dataset& dataset, uint64_t seed) {
-  std::map<std::string, std::map<std::string, const ImageRecord*>> series;
-  for (const ImageRecord& image : dataset.images) {
+  std::map<std::string, std::map<std::string, const ListedImage*>> series;
+  for (const ListedImage& image : dataset.images) {
     if (image.pose.name < "ba" || image.pose.name > "bi") continue;
-    const ImageRecord*& chosen = series[image.subject][image.pose.name];
+    const ListedImage*& chosen = series[image.subject][image.pose.name];
     if (chosen == nullptr || chosen->attributes.contains("variant")) chosen = &image;
   }
   if (series.empty()) {
@@ -62,17 +61,17 @@ void add_lucey_chen(Dataset& dataset, uint64_t seed) {
                                         series.size(), b_series_subjects));
   }
 
-  Population population;
+  evaluation::People people;
   for (const auto& [subject, poses] : series) {
     for (std::string pose = "ba"; pose <= "bi"; ++pose[1]) {
       const auto found = poses.find(pose);
-      SubjectImages& images = population[subject];
+      evaluation::SubjectImages& images = people[subject];
       (pose == "ba" ? images.gallery : images.probes)
           .push_back(found != poses.end() ? found->second->name : subject + pose + '*');
     }
   }
   Protocol protocol{.name = "feret/lucey-chen", .may_lack_images = true};
-  add_folds(protocol, population, 2, false, seed);
+  evaluation::add_folds(protocol, people, 2, false, seed);
   dataset.protocols.push_back(std::move(protocol));
 }
 
@@ -110,7 +109,7 @@ Dataset read_feret(const std::filesystem::path& root, const FeretOptions& option
     std::erase_if(files, [&](const File& file) { return is_colour_photo(file, true); });
   }
   Dataset dataset = collect_photos(
-      root, files, "named like FERET's 00042fa010_940128 or 00042_940128_fa", recognise);
+      root, files, "named like FERET's 00042fa010_940128 or 00042_940128_fa", recognise_feret);
 
   const std::vector<File> own = list_files(options.landmarks.roots);
   add_feret_truths(dataset, own);
@@ -118,7 +117,7 @@ Dataset read_feret(const std::filesystem::path& root, const FeretOptions& option
   add_feret_truths(dataset, files);
 
   std::vector<std::string> without_points;
-  for (ImageRecord& image : dataset.images) {
+  for (ListedImage& image : dataset.images) {
     if (is_reduced({image.file})) image.landmarks.clear();  // they are for the full size
     if (image.landmarks.empty()) without_points.push_back(image.name);
   }

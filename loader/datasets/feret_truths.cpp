@@ -46,14 +46,14 @@ void add_point(vision::Landmarks& landmarks, const std::string& name, std::strin
 class Truths {
  public:
   explicit Truths(Dataset& dataset) {
-    for (ImageRecord& image : dataset.images) {
+    for (ListedImage& image : dataset.images) {
       images_[image.name] = &image;
       subjects_[image.subject] = &dataset.subjects[image.subject];
     }
   }
 
   void read(const File& file) {
-    ImageRecord* const owner = image(file.path);
+    ListedImage* const owner = image(file.path);
     if (file.extension == ".gnd" || file.extension == ".txt") {
       if (owner != nullptr) return read_name_values(file, owner->attributes, owner->landmarks);
       vision::Landmarks none;
@@ -71,7 +71,7 @@ class Truths {
   }
 
  private:
-  ImageRecord* image(const std::filesystem::path& file) const {
+  ListedImage* image(const std::filesystem::path& file) const {
     const auto name = parse_feret_name(file);
     return name && images_.contains(name->image) ? images_.at(name->image) : nullptr;
   }
@@ -96,11 +96,11 @@ class Truths {
     }
   }
 
-  void read_elements(const File& file, ImageRecord* owner) const {
+  void read_elements(const File& file, ListedImage* owner) const {
     const pugi::xml_document document = read_xml(file.path);
     for (const pugi::xpath_node& recording :
          document.select_nodes("/Recordings/Recording | /Recording")) {
-      ImageRecord* target =
+      ListedImage* target =
           owner != nullptr ? owner
                            : image(recording.node().child("URL").attribute("relative").value());
       if (target == nullptr) continue;
@@ -126,14 +126,14 @@ class Truths {
   // Here the eye on the image's left comes first.
   void read_coordinates(const File& file) const {
     for (Rows rows(file.path); rows.next();) {
-      if (ImageRecord* target = image(rows[0])) {
+      if (ListedImage* target = image(rows[0])) {
         target->landmarks.merge(
             read_named_points(rows, 1, {"left_eye", "right_eye", "nose_tip", "mouth"}));
       }
     }
   }
 
-  std::map<std::string, ImageRecord*> images_;
+  std::map<std::string, ListedImage*> images_;
   std::map<std::string, Attributes*> subjects_;
 };
 

@@ -35,9 +35,9 @@ double angle(const File& file, std::string_view field, std::string_view text, do
   return *degrees;
 }
 
-ImageRecord from_fields(const File& file, const NamePattern::Fields& fields,
+ListedImage from_fields(const File& file, const NamePattern::Fields& fields,
                         std::string_view dataset) {
-  ImageRecord image{.name = prefixed(dataset, file.relative)};
+  ListedImage image{{.name = prefixed(dataset, file.relative)}};
   vision::Angles angles;
   for (const auto& [field, text] : fields) {
     if (field == "subject") {

@@ -13,12 +13,13 @@ namespace {
 // The subject of each image that a fold uses, by the image's name.
 using FoldImages = std::map<std::string, std::string>;
 
-std::optional<ImageRecord> recognise(const File& file) {
+std::optional<ListedImage> recognise_lfw(const File& file) {
   static const Regex name(R"((.+)_\d{4})");
   const auto parts = name.match(file.stem);
   if (!parts) return std::nullopt;
-  return ImageRecord{
-      .name = "lfw/" + file.stem, .subject = "lfw/" + parts->front(), .centred = true};
+  ListedImage image{{.name = "lfw/" + file.stem, .subject = "lfw/" + parts->front()}};
+  image.centred = true;
+  return image;
 }
 
 size_t whole_number(Rows& rows, size_t cell) {
@@ -107,7 +108,7 @@ std::vector<File> find_pair_files(const std::filesystem::path& root, std::vector
 
 Dataset read_lfw(const std::filesystem::path& root, const LfwOptions& options) {
   const std::vector<File> files = list_files(root);
-  Dataset dataset = collect_photos(root, files, "named like LFW's Ann_Example_0001", recognise);
+  Dataset dataset = collect_photos(root, files, "named like LFW's Ann_Example_0001", recognise_lfw);
   add_point_files(dataset, files, options.landmarks);
   std::set<std::string> stems;
   for (const File& file :

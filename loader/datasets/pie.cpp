@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <set>
 
-#include "loader/datasets/split.h"
+#include "evaluation/split.h"
 #include "loader/formats/pattern.h"
 #include "loader/text/text.h"
 
@@ -18,16 +18,16 @@ const std::map<int, vision::Angles> cameras = {
     {14, {-46, 0}}, {31, {-47, -11}}, {34, {-66, 0}}};
 
 // 04012/expression/N_W_27, or 04012/illum/05_11: only the folders say who it is.
-std::optional<ImageRecord> recognise(const File& file) {
+std::optional<ListedImage> recognise_pie(const File& file) {
   static const Regex subject_id(R"(04\d{3})");
   static const Regex expression(R"(([nsb])_([wg])_(\d\d))");
   static const Regex series(R"((\d\d)_(\d\d))");
   const std::string subject = file.folder(2), set = file.folder(), stem = lower_case(file.stem);
   if (!subject_id.match(subject)) return recognise_multipie(file);
 
-  ImageRecord image{.name = fmt::format("pie/{}/{}/{}", subject, set, stem),
-                    .subject = "pie/" + subject,
-                    .attributes = {{"set", set}}};
+  ListedImage image{
+      {.name = fmt::format("pie/{}/{}/{}", subject, set, stem), .subject = "pie/" + subject},
+      {{"set", set}}};
   std::optional<vision::Pose> pose;
   if (const auto parts = expression.match(stem)) {
     pose = pie_camera(std::stoi((*parts)[2]));
@@ -44,8 +44,8 @@ std::optional<ImageRecord> recognise(const File& file) {
   return image;
 }
 
-// People kept still while the flashes fired, so one pair of eyes serves all of a camera's images.
-// The eyes are keyed by what those images' names start with: pie/04012/illum/05.
+// evaluation::People kept still while the flashes fired, so one pair of eyes serves all of a
+// camera's images. The eyes are keyed by what those images' names start with: pie/04012/illum/05.
 void read_eye_file(const File& file, std::map<std::string, vision::Landmarks>& eyes) {
   static const Regex name(R"(pie_(illum|lights)_(?:coords|c(\d\d)))");
   const auto parts = name.match(lower_case(file.stem));
@@ -69,14 +69,15 @@ void read_eye_file(const File& file, std::map<std::string, vision::Landmarks>& e
 void add_eye_files(Dataset& dataset, std::span<const File> files) {
   std::map<std::string, vision::Landmarks> eyes;
   for (const File& file : files) read_eye_file(file, eyes);
-  for (ImageRecord& image : dataset.images) {
+  for (ListedImage& image : dataset.images) {
     const auto found = eyes.find(image.name.substr(0, image.name.rfind('_')));
     if (found != eyes.end()) image.landmarks.insert(found->second.begin(), found->second.end());
   }
 }
 
-SubjectImages kim_kittler_images(const std::string& subject, const PieOptions& options) {
-  SubjectImages images;
+evaluation::SubjectImages kim_kittler_images(const std::string& subject,
+                                             const PieOptions& options) {
+  evaluation::SubjectImages images;
   for (const int camera : options.cameras) {
     for (const int flash : options.flashes) {
       (images.gallery.empty() ? images.gallery : images.probes)
@@ -90,22 +91,22 @@ SubjectImages kim_kittler_images(const std::string& subject, const PieOptions& o
 // gallery.
 void add_kim_kittler(Dataset& dataset, const PieOptions& options) {
   std::set<std::string> names, subjects;
-  for (const ImageRecord& image : dataset.images) {
+  for (const ListedImage& image : dataset.images) {
     names.insert(image.name);
     if (image.name.starts_with("pie/")) subjects.insert(image.subject);
   }
   if (subjects.empty()) return;
 
-  Population population;
+  evaluation::People people;
   std::vector<std::string> lacking;
   for (const std::string& subject : subjects) {
-    const SubjectImages images = kim_kittler_images(subject, options);
+    const evaluation::SubjectImages images = kim_kittler_images(subject, options);
     std::vector<std::string> all = images.probes;
     all.push_back(images.gallery.front());
     const auto absent =
         std::ranges::find_if(all, [&](const auto& name) { return !names.contains(name); });
     if (absent == all.end()) {
-      population[subject] = images;
+      people[subject] = images;
     } else {
       lacking.push_back("no " + *absent);
     }
@@ -113,10 +114,10 @@ void add_kim_kittler(Dataset& dataset, const PieOptions& options) {
   dataset.note("subjects left out of pie/kim-kittler (see --set, --cameras and --flashes)",
                lacking);
 
-  const std::vector<Group> halves = deal(population, {1, 1}, options.seed);
+  const std::vector<evaluation::Share> halves = evaluation::deal(people, {1, 1}, options.seed);
   Protocol protocol{.name = "pie/kim-kittler", .may_lack_images = true};
-  add_world(protocol, only_fold, halves[0]);
-  add_tested(protocol, only_fold, "eval", halves[1]);
+  evaluation::add_world(protocol, only_fold, halves[0]);
+  evaluation::add_tested(protocol, only_fold, "eval", halves[1]);
   dataset.protocols.push_back(std::move(protocol));
 }
 
@@ -148,7 +149,7 @@ Dataset read_pie(const std::filesystem::path& root, const PieOptions& options) {
   if (std::ranges::any_of(files, &File::is_photo) || std::ranges::none_of(files, is_pie_crops)) {
     dataset = collect_photos(root, files,
                              "named like PIE's 04012/illum/05_11 or Multi-PIE's 042_02_01_051_07",
-                             recognise);
+                             recognise_pie);
   }
   add_point_files(dataset, files, options.landmarks);
   add_eye_files(dataset, with_landmark_files(files, options.landmarks));

@@ -31,7 +31,7 @@ std::optional<vision::Pose> pie_camera(int camera);
 bool is_pie_crops(const File& file);
 void add_pie_crops(Dataset& dataset, const File& file, std::string_view pixel_order);
 
-std::optional<ImageRecord> recognise_multipie(const File& file);
+std::optional<ListedImage> recognise_multipie(const File& file);
 void add_multipie_subjects(Dataset& dataset, std::span<const File> files);
 
 }  // namespace face::loader

@@ -83,13 +83,16 @@ void add_pie_crops(Dataset& dataset, const File& file, std::string_view pixel_or
   const auto pose = camera.empty() ? std::nullopt : pie_camera(std::stoi(camera));
 
   for (size_t row = 0; row < crops.rows; ++row) {
-    ImageRecord& image = dataset.images.emplace_back(
-        ImageRecord{.name = fmt::format("pie-mat/{}/{:05}", file.stem, row + 1),
-                    .subject = fmt::format("pie-mat/{:02}", people.values[row]),
-                    .render = [pixels = crop_pixels(crops, row, side, row_by_row,
-                                                    gain)] { return vision::encode_png(pixels); },
-                    .pose = pose.value_or(vision::Pose{"mixed"}),
-                    .landmarks = nominal_landmarks(static_cast<double>(side))});
+    ListedImage& image = dataset.images.emplace_back(
+        ListedImage{{.name = fmt::format("pie-mat/{}/{:05}", file.stem, row + 1),
+                     .subject = fmt::format("pie-mat/{:02}", people.values[row]),
+                     .pose = pose.value_or(vision::Pose{"mixed"}),
+                     .landmarks = nominal_landmarks(static_cast<double>(side))},
+                    {},
+                    {},
+                    [pixels = crop_pixels(crops, row, side, row_by_row, gain)] {
+                      return vision::encode_png(pixels);
+                    }});
     if (is_test) image.attributes["is_test"] = int64_t{is_test->values[row] != 0};
   }
   dataset.notes.push_back(

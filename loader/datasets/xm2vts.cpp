@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <set>
 
-#include "loader/datasets/split.h"
+#include "evaluation/split.h"
 #include "loader/formats/pattern.h"
 #include "loader/text/text.h"
 
@@ -31,23 +31,22 @@ std::string side_set(const File& file, const Xm2vtsOptions& options) {
   return darkened > profile ? "darkened" : "profile";
 }
 
-std::optional<ImageRecord> recognise_standard(const File& file, const Xm2vtsOptions& options) {
+std::optional<ListedImage> recognise_standard(const File& file, const Xm2vtsOptions& options) {
   static const Regex name(R"((\d{3})_([1-4])_([lr]?[12]))");
   const auto parts = name.match(lower_case(file.stem));
   if (!parts) return std::nullopt;
   const std::string &subject = (*parts)[0], &session = (*parts)[1], &shot = (*parts)[2];
   const std::string set = shot.size() == 1 ? "frontal" : side_set(file, options);
   const bool is_profile = set == "profile";
-  return ImageRecord{
-      .name = is_profile ? "xm2vts/profile/" + lower_case(file.stem)
-                         : xm2vts_name(subject, set == "frontal" ? session + '_' + shot : shot),
-      .subject = "xm2vts/" + subject,
-      .pose = is_profile ? vision::Pose() : frontal_pose,
-      .attributes = {
-          {"set", set}, {"session", to_attribute(session)}, {"shot", to_attribute(shot)}}};
+  return ListedImage{
+      {.name = is_profile ? "xm2vts/profile/" + lower_case(file.stem)
+                          : xm2vts_name(subject, set == "frontal" ? session + '_' + shot : shot),
+       .subject = "xm2vts/" + subject,
+       .pose = is_profile ? vision::Pose() : frontal_pose},
+      {{"set", set}, {"session", to_attribute(session)}, {"shot", to_attribute(shot)}}};
 }
 
-std::optional<ImageRecord> recognise_posed(const File& file, const NamePattern& pattern,
+std::optional<ListedImage> recognise_posed(const File& file, const NamePattern& pattern,
                                            const std::string& frontal) {
   const auto fields = pattern.match(file);
   if (!fields) return std::nullopt;
@@ -56,48 +55,47 @@ std::optional<ImageRecord> recognise_posed(const File& file, const NamePattern& 
   std::string subject = fields->at("subject");
   if (subject.size() < 3 && parse_number(subject)) subject.insert(0, 3 - subject.size(), '0');
 
-  return ImageRecord{
-      .name = fmt::format("xm2vts/poses/{}_{}_{}", subject, fields->at("session"), pose),
-      .subject = "xm2vts/" + subject,
-      .pose = {pose, is_frontal ? frontal_pose.angles : std::nullopt},
-      .attributes = {{"set", "poses"}, {"session", to_attribute(fields->at("session"))}}};
+  return ListedImage{
+      {.name = fmt::format("xm2vts/poses/{}_{}_{}", subject, fields->at("session"), pose),
+       .subject = "xm2vts/" + subject,
+       .pose = {pose, is_frontal ? frontal_pose.angles : std::nullopt}},
+      {{"set", "poses"}, {"session", to_attribute(fields->at("session"))}}};
 }
 
-bool in_set(const ImageRecord& image, const std::string& set) {
+bool in_set(const ListedImage& image, const std::string& set) {
   return image.attributes.at("set") == Attribute(set);
 }
 
 // Section 3.2 of the paper: the first session's frontal image against the other nine.
 void add_kim_kittler(Dataset& dataset, uint64_t seed) {
   std::set<Attribute> sessions;
-  for (const ImageRecord& image : dataset.images) {
+  for (const ListedImage& image : dataset.images) {
     if (in_set(image, "poses")) sessions.insert(image.attributes.at("session"));
   }
-  Population population;
-  for (const ImageRecord& image : dataset.images) {
+  evaluation::People people;
+  for (const ListedImage& image : dataset.images) {
     if (!in_set(image, "poses")) continue;
     const bool enrols = image.pose.angles && image.attributes.at("session") == *sessions.begin();
-    (enrols ? population[image.subject].gallery : population[image.subject].probes)
-        .push_back(image.name);
+    (enrols ? people[image.subject].gallery : people[image.subject].probes).push_back(image.name);
   }
 
   std::vector<std::string> incomplete;
-  for (const auto& [subject, images] : population) {
+  for (const auto& [subject, images] : people) {
     if (images.gallery.size() != 1 || images.probes.size() != 9) incomplete.push_back(subject);
   }
   dataset.note(
       "subjects of xm2vts/kim-kittler without one frontal image (see --frontal) and nine others",
       incomplete);
-  if (population.size() != 295) {
+  if (people.size() != 295) {
     dataset.notes.push_back(
-        fmt::format("xm2vts/kim-kittler has {} subjects; the paper has 295", population.size()));
+        fmt::format("xm2vts/kim-kittler has {} subjects; the paper has 295", people.size()));
   }
 
-  const std::vector<Group> groups = deal(population, {125, 45, 125}, seed);
+  const std::vector<evaluation::Share> groups = evaluation::deal(people, {125, 45, 125}, seed);
   Protocol protocol{.name = "xm2vts/kim-kittler", .may_lack_images = true};
-  add_world(protocol, only_fold, groups[0]);
-  add_tested(protocol, only_fold, "dev", groups[1]);
-  add_tested(protocol, only_fold, "eval", groups[2]);
+  evaluation::add_world(protocol, only_fold, groups[0]);
+  evaluation::add_tested(protocol, only_fold, "dev", groups[1]);
+  evaluation::add_tested(protocol, only_fold, "eval", groups[2]);
   dataset.protocols.push_back(std::move(protocol));
 }
 
@@ -130,7 +128,7 @@ Dataset read_xm2vts(const std::filesystem::path& root, const Xm2vtsOptions& opti
 
   const auto has = [&](const std::string& set) {
     return std::ranges::any_of(dataset.images,
-                               [&](const ImageRecord& image) { return in_set(image, set); });
+                               [&](const ListedImage& image) { return in_set(image, set); });
   };
   for (const int configuration : {1, 2}) {
     if (has("frontal")) dataset.protocols.push_back(lausanne_protocol(configuration, false));

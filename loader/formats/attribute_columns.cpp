@@ -9,21 +9,21 @@ namespace {
 
 // One padded cell, such as 007, shows that the column holds codes. Among numbers, NA and its like
 // mean no value; among words they are words.
-void convert_numbers(std::vector<ImageRecord>& images, const std::string& key,
+void convert_numbers(std::vector<ListedImage>& images, const std::string& key,
                      bool decimal_commas) {
   const auto typed = [&](const std::string& cell) {
     return decimal_commas || cell.find(',') == std::string::npos ? to_attribute(cell)
                                                                  : Attribute(cell);
   };
   bool has_number = false;
-  for (const ImageRecord& image : images) {
+  for (const ListedImage& image : images) {
     if (!image.attributes.contains(key)) continue;
     const auto& cell = std::get<std::string>(image.attributes.at(key));
     if (is_zero_padded(cell)) return;
     has_number = has_number || !std::holds_alternative<std::string>(typed(cell));
   }
   if (!has_number) return;
-  for (ImageRecord& image : images) {
+  for (ListedImage& image : images) {
     auto cell = image.attributes.extract(key);
     if (!cell || is_missing(std::get<std::string>(cell.mapped()))) continue;
     image.attributes[key] = typed(std::get<std::string>(cell.mapped()));
@@ -32,7 +32,7 @@ void convert_numbers(std::vector<ImageRecord>& images, const std::string& key,
 
 void share_if_constant(Dataset& dataset, const std::string& key) {
   std::map<std::string_view, const Attribute*> values;
-  for (const ImageRecord& image : dataset.images) {
+  for (const ListedImage& image : dataset.images) {
     const auto cell = image.attributes.find(key);
     if (cell == image.attributes.end()) continue;
     if (*values.emplace(image.subject, &cell->second).first->second != cell->second) return;
@@ -44,7 +44,7 @@ void share_if_constant(Dataset& dataset, const std::string& key) {
 
 void settle_attributes(Dataset& dataset, bool decimal_commas) {
   std::set<std::string> keys;
-  for (const ImageRecord& image : dataset.images) {
+  for (const ListedImage& image : dataset.images) {
     for (const auto& [key, value] : image.attributes) keys.insert(key);
   }
   for (const std::string& key : keys) {

@@ -95,15 +95,16 @@ vision::Landmarks read_landmarks(Rows& rows, const Columns& columns) {
   return landmarks;
 }
 
-ImageRecord read_image(Rows& rows, const Columns& columns, std::string_view dataset,
+ListedImage read_image(Rows& rows, const Columns& columns, std::string_view dataset,
                        const std::filesystem::path& root) {
   const std::string_view path = rows.filled(columns.path);
-  ImageRecord image{.name = image_name(dataset, path),
-                    .subject = prefixed(dataset, rows.filled(columns.subject)),
-                    .file = root / image_name({}, path),
-                    .pose = read_pose(rows, columns),
-                    .landmarks = read_landmarks(rows, columns),
-                    .origin = rows.where()};
+  ListedImage image{{.name = image_name(dataset, path),
+                     .subject = prefixed(dataset, rows.filled(columns.subject)),
+                     .pose = read_pose(rows, columns),
+                     .landmarks = read_landmarks(rows, columns)},
+                    {},
+                    root / image_name({}, path)};
+  image.origin = rows.where();
   if (const auto number = read_bounded(rows, columns.face_number, 1, 1000)) {
     if (*number != std::floor(*number))
       rows.fail("face_number is {}; expected a whole number", *number);
@@ -118,7 +119,7 @@ ImageRecord read_image(Rows& rows, const Columns& columns, std::string_view data
 // They stay two people, but are more often a slip of the keyboard.
 void note_similar_subjects(Dataset& dataset) {
   std::map<std::string, std::set<std::string>> spellings;
-  for (const ImageRecord& image : dataset.images)
+  for (const ListedImage& image : dataset.images)
     spellings[lower_case(image.subject)].insert(image.subject);
   std::vector<std::string> similar;
   for (const auto& [lower, names] : spellings) {
@@ -137,7 +138,7 @@ Dataset read_manifest(const std::filesystem::path& file, std::string_view datase
   std::map<std::string, std::pair<size_t, std::string>>
       listed;  // line and cells' fingerprint, by name
   while (rows.next()) {
-    ImageRecord image =
+    ListedImage image =
         read_image(rows, columns, dataset, root.empty() ? file.parent_path() : root);
     const std::string cells = fingerprint(bytes_of(fmt::to_string(fmt::join(rows.cells(), "\t"))));
     const auto [earlier, is_new] = listed.emplace(image.name, std::pair(rows.line(), cells));

@@ -2,15 +2,14 @@
 
 #include <algorithm>
 #include <cctype>
-#include <regex>
+
+#include <re2/re2.h>
 
 #include "loader/text/text.h"
 #include "support/error.h"
 
 namespace face::loader {
 namespace {
-
-constexpr size_t max_wildcards = 12;  // matching backtracks over each
 
 // `repeat` is + for the longest reading and +? for the shortest.
 std::string to_expression(const std::string& pattern, std::string_view repeat,
@@ -48,25 +47,25 @@ std::string to_expression(const std::string& pattern, std::string_view repeat,
 
 }  // namespace
 
-struct Regex::Compiled {
-  std::regex regex;
-};
-
-Regex::Regex(const std::string& expression)
-    : compiled_(std::make_shared<Compiled>(Compiled{std::regex(expression, std::regex::icase)})) {}
+Regex::Regex(const std::string& expression) {
+  RE2::Options options(RE2::Latin1);  // a file's name is any bytes
+  options.set_case_sensitive(false);
+  options.set_dot_nl(true);
+  options.set_log_errors(false);
+  compiled_ = std::make_shared<RE2>(expression, options);
+  if (!compiled_->ok()) throw Error("the pattern cannot be used: {}", quote(compiled_->error()));
+}
 
 std::optional<std::vector<std::string>> Regex::match(const std::string& text) const {
-  std::smatch groups;
-  if (!std::regex_match(text, groups, compiled_->regex)) return std::nullopt;
+  std::vector<re2::StringPiece> groups(1 + compiled_->NumberOfCapturingGroups());
+  if (!compiled_->Match(text, 0, text.size(), RE2::ANCHOR_BOTH, groups.data(), std::ssize(groups)))
+    return std::nullopt;
   return std::vector<std::string>(groups.begin() + 1, groups.end());
 }
 
 NamePattern::NamePattern(const std::string& pattern,
                          const std::vector<std::string>& required_fields)
     : pattern_(pattern) {
-  if (std::ranges::count(pattern, '{') + std::ranges::count(pattern, '*') > int{max_wildcards}) {
-    throw Error("the pattern {} has over {} fields and stars", quote(pattern), max_wildcards);
-  }
   for (const std::string_view repeat : {"+?", "+"})
     readings_.emplace_back(to_expression(pattern, repeat, fields_));
   for (const std::string& name : required_fields) {

@@ -10,9 +10,13 @@
 
 #include "loader/formats/tree.h"
 
+namespace re2 {
+class RE2;
+}
+
 namespace face::loader {
 
-// A regular expression that ignores case. It keeps <regex>, which is slow to compile, in one file.
+// A regular expression that ignores case.
 class Regex {
  public:
   explicit Regex(const std::string& expression);
@@ -21,8 +25,7 @@ class Regex {
   std::optional<std::vector<std::string>> match(const std::string& text) const;
 
  private:
-  struct Compiled;
-  std::shared_ptr<const Compiled> compiled_;
+  std::shared_ptr<const re2::RE2> compiled_;
 };
 
 // A user's description of paths, such as {subject}/{session:d}_{pose}.jpg.

@@ -146,10 +146,10 @@ class PointFiles {
       by_path_[file.bare_path()].push_back(&file);
       by_stem_[file.stem].push_back(&file);
     }
-    for (const ImageRecord& image : dataset.images) ++stem_uses_[photos_.at(image.file)->stem];
+    for (const ListedImage& image : dataset.images) ++stem_uses_[photos_.at(image.file)->stem];
   }
 
-  const std::vector<const File*>& of(const ImageRecord& image) {
+  const std::vector<const File*>& of(const ListedImage& image) {
     const File& photo = *photos_.at(image.file);
     const bool identifies =
         stem_uses_[photo.stem] == 1 &&
@@ -171,7 +171,7 @@ void add_point_files(Dataset& dataset, std::span<const File> tree, const Landmar
   const std::vector<File> files = with_landmark_files(tree, options);
   PointFiles point_files(files, dataset);
   std::vector<std::string> unknown;
-  for (ImageRecord& image : dataset.images) {
+  for (ListedImage& image : dataset.images) {
     for (const File* file : point_files.of(image)) {
       const Points all = read_points(*file, image.file);
       if (all.empty()) continue;

@@ -75,12 +75,12 @@ std::vector<File> list_files(std::span<const fs::path> roots) {
 
 Dataset collect_photos(const fs::path& root, std::span<const File> files, std::string_view expected,
                        const Recogniser& recognise) {
-  std::map<std::string, std::pair<const File*, ImageRecord>> chosen;
+  std::map<std::string, std::pair<const File*, ListedImage>> chosen;
   std::vector<std::string> strangers, copies, unreadable;
   for (const File& file : files) {
     if (unsupported.contains(file.extension)) unreadable.push_back(file.relative);
     if (!file.is_photo()) continue;
-    std::optional<ImageRecord> image = recognise(file);
+    std::optional<ListedImage> image = recognise(file);
     if (!image) {
       strangers.push_back(file.relative);
       continue;

@@ -36,7 +36,7 @@ std::vector<File> list_files(std::span<const std::filesystem::path> roots);
 // The photos that `recognise` makes a record of, with `file` set, in order of name. Of several
 // copies under one name it takes the one nearest the original: packed, then lossless, then lossy.
 // The other photos are noted as not being `expected`; if there are only such, that is an error.
-using Recogniser = std::function<std::optional<ImageRecord>(const File&)>;
+using Recogniser = std::function<std::optional<ListedImage>(const File&)>;
 Dataset collect_photos(const std::filesystem::path& root, std::span<const File> files,
                        std::string_view expected, const Recogniser& recognise);
 

@@ -1,13 +1,15 @@
 #include "loader/scores/file_names.h"
 
 #include <algorithm>
-#include <regex>
+
+#include "loader/formats/pattern.h"
 
 namespace face::loader {
 namespace {
 
-std::regex word_among(const std::string& words) {
-  return std::regex("(^|[^a-z])(" + words + ")s?(?![a-z])", std::regex::icase);
+// The groups are what comes before one of the words and what comes after it.
+Regex word_among(const std::string& words) {
+  return Regex("(?:(.*?)[^a-z])?(?:" + words + ")s?([^a-z].*)?");
 }
 
 // If some names have a word of each pattern, removes it from every name that has one and calls
@@ -15,18 +17,19 @@ std::regex word_among(const std::string& words) {
 template <typename Found>
 void take_opposites(std::vector<NamedFile>& files, const std::string& first_words,
                     const std::string& second_words, Found found) {
-  const std::regex first = word_among(first_words);
-  const std::regex second = word_among(second_words);
-  const auto has_first = [&](const NamedFile& file) { return std::regex_search(file.run, first); };
+  const Regex first = word_among(first_words);
+  const Regex second = word_among(second_words);
+  const auto has_first = [&](const NamedFile& file) { return first.match(file.run).has_value(); };
   const auto has_second = [&](const NamedFile& file) {
-    return !has_first(file) && std::regex_search(file.run, second);
+    return !has_first(file) && second.match(file.run);
   };
   if (std::none_of(files.begin(), files.end(), has_first)) return;
   if (std::none_of(files.begin(), files.end(), has_second)) return;
   for (NamedFile& file : files) {
     if (!has_first(file) && !has_second(file)) continue;
     found(file, has_first(file));
-    file.run = std::regex_replace(file.run, has_first(file) ? first : second, "");
+    const Regex& word = has_first(file) ? first : second;
+    while (const auto around = word.match(file.run)) file.run = around->front() + around->back();
     file.run.erase(0, file.run.find_first_not_of("-_. "));
   }
 }
@@ -34,14 +37,12 @@ void take_opposites(std::vector<NamedFile>& files, const std::string& first_word
 }  // namespace
 
 std::vector<NamedFile> interpret_names(const std::vector<std::filesystem::path>& files) {
-  constexpr size_t longest_name = 255;  // std::regex recurses
   std::vector<NamedFile> named;
   named.reserve(files.size());
-  for (const auto& file : files)
-    named.push_back({file, file.stem().string().substr(0, longest_name)});
+  for (const auto& file : files) named.push_back({file, file.stem().string()});
   if (files.size() == 1) return named;
 
-  take_opposites(named, "false|impost[eo]r|imp|negative|neg|non.?(mated|match|target)",
+  take_opposites(named, "false|impost[eo]r|imp|negative|neg|non.?(?:mated|match|target)",
                  "true|genuine|gen|positive|pos|mated|match|target|client",
                  [](NamedFile& file, bool impostor) { file.genuine = !impostor; });
   take_opposites(named, "dev|devel|development", "eval|evaluation|test",

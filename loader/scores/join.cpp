@@ -25,7 +25,7 @@ using Scores = std::unordered_map<Labels, Score, HashLabels>;
 
 Scores read_by_labels(ScoreTable& table) {
   Scores scores;
-  for (Trial row; table.next(row);) {
+  for (ScoreRow row; table.next(row);) {
     const Labels labels(row.gallery_label, row.probe_label);
     const double first = scores.try_emplace(labels, Score{row.score}).first->second.value;
     if (first != row.score && !(std::isnan(first) && std::isnan(row.score))) {
@@ -36,10 +36,10 @@ Scores read_by_labels(ScoreTable& table) {
   return scores;
 }
 
-std::vector<Trial> join_by_labels(ScoreTable& trials, ScoreTable& scores, Trial trial,
-                                  Dataset& dataset) {
+std::vector<ScoreRow> join_by_labels(ScoreTable& trials, ScoreTable& scores, ScoreRow trial,
+                                     Dataset& dataset) {
   Scores known = read_by_labels(scores);
-  std::vector<Trial> joined;
+  std::vector<ScoreRow> joined;
   while (trials.next(trial)) {
     const auto found = known.find({trial.gallery_label, trial.probe_label});
     if (found == known.end()) {
@@ -57,8 +57,8 @@ std::vector<Trial> join_by_labels(ScoreTable& trials, ScoreTable& scores, Trial 
   return joined;
 }
 
-std::vector<Trial> join_by_line(ScoreTable& trials, ScoreTable& scores, Trial trial) {
-  std::vector<Trial> joined;
+std::vector<ScoreRow> join_by_line(ScoreTable& trials, ScoreTable& scores, ScoreRow trial) {
+  std::vector<ScoreRow> joined;
   while (trials.next(trial)) {
     if (!scores.next(trial)) trials.rows().fail("the list of scores ends before this trial");
     joined.push_back(trial);
@@ -73,12 +73,12 @@ std::string_view leading_name(std::string_view label) {
 
 // Labels such as id10270/x6uYqmx31kE/00001.wav start with the subject. That is believed only if it
 // explains the kind of every trial.
-void infer_subjects(std::vector<Trial>& trials) {
-  const auto is_explained = [](const Trial& trial) {
+void infer_subjects(std::vector<ScoreRow>& trials) {
+  const auto is_explained = [](const ScoreRow& trial) {
     return trial.genuine == (leading_name(trial.gallery_label) == leading_name(trial.probe_label));
   };
   if (!std::all_of(trials.begin(), trials.end(), is_explained)) return;
-  for (Trial& trial : trials) {
+  for (ScoreRow& trial : trials) {
     trial.gallery_subject = leading_name(trial.gallery_label);
     trial.probe_subject = leading_name(trial.probe_label);
   }
@@ -86,11 +86,11 @@ void infer_subjects(std::vector<Trial>& trials) {
 
 }  // namespace
 
-void join_scores(ScoreTable& trials, ScoreTable& scores, const Trial& base, const TrialSink& sink,
-                 Dataset& dataset) {
-  std::vector<Trial> joined = scores.columns().has_labels()
-                                  ? join_by_labels(trials, scores, base, dataset)
-                                  : join_by_line(trials, scores, base);
+void join_scores(ScoreTable& trials, ScoreTable& scores, const ScoreRow& base,
+                 const TrialSink& sink, Dataset& dataset) {
+  std::vector<ScoreRow> joined = scores.columns().has_labels()
+                                     ? join_by_labels(trials, scores, base, dataset)
+                                     : join_by_line(trials, scores, base);
   if (!trials.columns().has_subjects()) infer_subjects(joined);
   std::for_each(joined.begin(), joined.end(), sink);
 }

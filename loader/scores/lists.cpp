@@ -11,7 +11,7 @@ constexpr size_t fewest_bins = 20;
 
 bool is_whole(double value) { return value >= 0 && value == std::floor(value); }
 
-void expand_histogram(ScoreTable& list, Trial trial, const TrialSink& sink) {
+void expand_histogram(ScoreTable& list, ScoreRow trial, const TrialSink& sink) {
   std::vector<double> counts;
   double total = 0;
   while (list.next(trial)) {
@@ -28,7 +28,7 @@ void expand_histogram(ScoreTable& list, Trial trial, const TrialSink& sink) {
 
 }  // namespace
 
-void ListReader::read(ScoreTable& list, Trial trial, const TrialSink& sink) {
+void ListReader::read(ScoreTable& list, ScoreRow trial, const TrialSink& sink) {
   if (!trial.genuine && histogram_ == true) return expand_histogram(list, trial, sink);
   size_t lines = 0;
   size_t last_zeros = 0;

@@ -15,7 +15,7 @@ class ListReader {
   explicit ListReader(std::optional<bool> histogram) : histogram_(histogram) {}
 
   // `trial` has the list's kind.
-  void read(ScoreTable& list, Trial trial, const TrialSink& sink);
+  void read(ScoreTable& list, ScoreRow trial, const TrialSink& sink);
 
  private:
   std::optional<bool> histogram_;

@@ -56,14 +56,14 @@ Matrix read_matrix(const std::filesystem::path& path, std::string_view type, siz
 }  // namespace
 
 void read_openbr(const std::filesystem::path& matrix, const std::filesystem::path& mask,
-                 bool distance, const Trial& base, const TrialSink& sink) {
+                 bool distance, const ScoreRow& base, const TrialSink& sink) {
   const Matrix scores = read_matrix(matrix, "MF", sizeof(float));
   const Matrix kinds = read_matrix(mask, "MB", 1);
   if (kinds.rows != scores.rows || kinds.columns != scores.columns) {
     throw Error("{} is {} x {}, but {} is {} x {}", mask.string(), kinds.rows, kinds.columns,
                 matrix.string(), scores.rows, scores.columns);
   }
-  Trial trial = base;
+  ScoreRow trial = base;
   for (size_t cell = 0; cell < scores.rows * scores.columns; ++cell) {
     const uint8_t kind = kinds.file[kinds.start + cell];
     if (kind == ignored) continue;

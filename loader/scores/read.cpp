@@ -78,7 +78,7 @@ class Reader {
   }
 
  private:
-  Trial base_for(const NamedFile& file) const {
+  ScoreRow base_for(const NamedFile& file) const {
     const std::string_view split = request_.split.empty() ? file.split : request_.split;
     return {.genuine = file.genuine.value_or(false),
             .run = request_.run.empty() ? file.run : request_.run,
@@ -87,14 +87,14 @@ class Reader {
             .pose = request_.pose};
   }
 
-  void emit(const Trial& trial, const ScoreTable& table) {
+  void emit(const ScoreRow& trial, const ScoreTable& table) {
     ++trials_;
     const bool is_ready = !request_.distance && request_.dataset.empty() &&
                           !table.columns()[Role::run] && !table.columns()[Role::split];
     is_ready ? sink_(trial) : sink_(adjusted(trial, table));
   }
 
-  Trial adjusted(Trial trial, const ScoreTable& table) {
+  ScoreRow adjusted(ScoreRow trial, const ScoreTable& table) {
     const Rows& rows = table.rows();
     if (request_.distance) trial.score = -trial.score;
     if (!request_.run.empty() && table.columns()[Role::run]) {
@@ -117,7 +117,7 @@ class Reader {
   }
 
   TrialSink sink_for(const ScoreTable& table) {
-    return [this, &table](const Trial& trial) { emit(trial, table); };
+    return [this, &table](const ScoreRow& trial) { emit(trial, table); };
   }
 
   void add_prefix(std::string_view& subject, std::string& storage) const {
@@ -132,7 +132,7 @@ class Reader {
     const fs::path mask =
         masks.size() == 1 ? masks[0] : fs::path(file.path).replace_extension(".mask");
 
-    read_openbr(file.path, mask, request_.distance, base_for(file), [this](const Trial& trial) {
+    read_openbr(file.path, mask, request_.distance, base_for(file), [this](const ScoreRow& trial) {
       ++trials_;
       sink_(trial);
     });
@@ -151,7 +151,7 @@ class Reader {
     const Columns& columns = table.columns();
     if (!columns[Role::score] || (!columns.tells_genuine() && !file.genuine)) return;
     if (columns.tells_genuine()) {
-      for (Trial trial = base_for(file); table.next(trial);) emit(trial, table);
+      for (ScoreRow trial = base_for(file); table.next(trial);) emit(trial, table);
     } else {
       lists_.read(table, base_for(file), sink_for(table));
     }

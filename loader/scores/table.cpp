@@ -5,15 +5,15 @@
 namespace face::loader {
 namespace {
 
-constexpr std::pair<Role, std::string_view Trial::*> text_fields[] = {
-    {Role::gallery_subject, &Trial::gallery_subject},
-    {Role::probe_subject, &Trial::probe_subject},
-    {Role::gallery_label, &Trial::gallery_label},
-    {Role::probe_label, &Trial::probe_label},
-    {Role::run, &Trial::run},
-    {Role::split, &Trial::split},
-    {Role::fold, &Trial::fold},
-    {Role::pose, &Trial::pose}};
+constexpr std::pair<Role, std::string_view ScoreRow::*> text_fields[] = {
+    {Role::gallery_subject, &ScoreRow::gallery_subject},
+    {Role::probe_subject, &ScoreRow::probe_subject},
+    {Role::gallery_label, &ScoreRow::gallery_label},
+    {Role::probe_label, &ScoreRow::probe_label},
+    {Role::run, &ScoreRow::run},
+    {Role::split, &ScoreRow::split},
+    {Role::fold, &ScoreRow::fold},
+    {Role::pose, &ScoreRow::pose}};
 
 constexpr std::pair<std::string_view, Role> attribute_prefixes[] = {
     {"probe_", Role::probe_subject},
@@ -68,7 +68,7 @@ ScoreTable::ScoreTable(const std::filesystem::path& file,
   }
 }
 
-bool ScoreTable::next(Trial& trial) {
+bool ScoreTable::next(ScoreRow& trial) {
   if (!rows_.next()) return false;
   for (const auto& [field, cell] : text_cells_) trial.*field = rows_[cell];
   if (const auto cell = columns_[Role::score]) trial.score = read_score(*cell);

@@ -46,7 +46,7 @@ class ScoreTable {
   const SubjectColumns& subject_columns() const { return subject_columns_; }
 
   // Sets the fields of `trial` that the next row has. Their text lives as long as the table.
-  bool next(Trial& trial);
+  bool next(ScoreRow& trial);
 
  private:
   double read_score(size_t cell);
@@ -55,7 +55,7 @@ class ScoreTable {
   Rows rows_;
   Columns columns_;
   SubjectColumns subject_columns_;
-  std::vector<std::pair<std::string_view Trial::*, size_t>> text_cells_;
+  std::vector<std::pair<std::string_view ScoreRow::*, size_t>> text_cells_;
   bool has_zero_ = false;  // among the kinds of trial
   bool has_minus_one_ = false;
 };

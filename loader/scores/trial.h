@@ -8,23 +8,12 @@
 #include <string>
 #include <string_view>
 
+#include "store/records/scores.h"
+
 namespace face::loader {
 
-// Empty text is unknown. All of it is valid only while the trial is being handed over.
-struct Trial {
-  double score = 0;  // NaN: a failure to acquire
-  bool genuine = false;
-  std::string_view gallery_subject;
-  std::string_view probe_subject;
-  std::string_view gallery_label;  // the file's names for the two samples
-  std::string_view probe_label;
-  std::string_view run;
-  std::string_view split;
-  std::string_view fold;
-  std::string_view pose;
-};
-
-using TrialSink = std::function<void(const Trial&)>;
+using store::ScoreRow;
+using TrialSink = std::function<void(const ScoreRow&)>;
 
 // bob's files can mark a genuine trial only by naming one subject twice. Where subjects are unknown
 // these stand in for them on export, and are dropped again on import.
@@ -35,14 +24,14 @@ inline constexpr std::string_view other_unknown_subject = "(another)";
 template <typename Value>
 class ByGroup {
  public:
-  using Group = std::array<std::string, 4>;
+  using Key = std::array<std::string, 4>;
 
   // `make` gives the value of a new group.
   template <typename Make>
-  Value& of(const Trial& trial, Make make) {
+  Value& of(const ScoreRow& trial, Make make) {
     const std::array names = {trial.run, trial.split, trial.fold, trial.pose};
     if (last_ == nullptr || !std::equal(names.begin(), names.end(), last_->first.begin())) {
-      Group group;
+      Key group;
       std::copy(names.begin(), names.end(), group.begin());
       auto found = groups.find(group);
       if (found == groups.end()) found = groups.emplace(group, make()).first;
@@ -51,10 +40,10 @@ class ByGroup {
     return last_->second;
   }
 
-  std::map<Group, Value> groups;
+  std::map<Key, Value> groups;
 
  private:
-  std::pair<const Group, Value>* last_ = nullptr;
+  std::pair<const Key, Value>* last_ = nullptr;
 };
 
 }  // namespace face::loader

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "loader/scores/read.h"
-#include "store/session.h"
+#include "store/db/session.h"
 
 namespace face::loader {
 

@@ -4,17 +4,13 @@
 
 #include <nlohmann/json.hpp>
 
+#include "support/options.h"
+
 namespace face::loader {
 namespace {
 
-using Json = nlohmann::json;
-
 Json as_json(const Attribute& attribute) {
   return std::visit([](const auto& value) { return Json(value); }, attribute);
-}
-
-std::string dump(const Json& json) {
-  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
 Json parse_object(std::string_view text, std::string_view owner) {
@@ -36,30 +32,30 @@ Json parse_object(std::string_view text, std::string_view owner) {
 std::string to_json(const Attributes& attributes) {
   Json object = Json::object();
   for (const auto& [key, value] : attributes) object[key] = as_json(value);
-  return dump(object);
+  return dump_json(object);
 }
 
 std::optional<std::string> merge_attributes(std::string_view stored, const Attributes& attributes,
                                             std::string_view owner, Faults& faults) {
   Json object = parse_object(stored, owner);
-  const std::string before = dump(object);
+  const std::string before = dump_json(object);
   for (const auto& [key, attribute] : attributes) {
     const Json value = as_json(attribute);
     const auto old = object.find(key);
     if (old == object.end() ||
-        (*old != value && dump(*old) != dump(value) &&
+        (*old != value && dump_json(*old) != dump_json(value) &&
          faults.resolve_conflict(owner, fmt::format("{} is {}, but is stored as {}", quote(key),
-                                                    dump(value), dump(*old))))) {
+                                                    dump_json(value), dump_json(*old))))) {
       object[key] = value;
     }
   }
-  std::string after = dump(object);
+  std::string after = dump_json(object);
   return after == before ? std::nullopt : std::optional(std::move(after));
 }
 
 SubjectChanges plan_subjects(store::Database& database, const Dataset& dataset, Faults& faults) {
   std::unordered_set<std::string_view> imported;
-  for (const ImageRecord& image : dataset.images) imported.insert(image.name);
+  for (const ListedImage& image : dataset.images) imported.insert(image.name);
 
   SubjectChanges changes;
   for (auto [subject, attributes] : dataset.subjects) {
@@ -83,17 +79,10 @@ SubjectChanges plan_subjects(store::Database& database, const Dataset& dataset, 
         withdrawn = stored.erase(item.key()) > 0 || withdrawn;
       }
     }
-    const auto merged = merge_attributes(dump(stored), attributes, owner, faults);
-    if (merged || withdrawn) changes[subject] = merged.value_or(dump(stored));
+    const auto merged = merge_attributes(dump_json(stored), attributes, owner, faults);
+    if (merged || withdrawn) changes[subject] = merged.value_or(dump_json(stored));
   }
   return changes;
-}
-
-void write_subjects(store::Database& database, const SubjectChanges& changes) {
-  for (const auto& [subject, attributes] : changes) {
-    database.run("UPDATE main.face_subjects SET attributes = ? WHERE name = ?", attributes,
-                 subject);
-  }
 }
 
 }  // namespace face::loader

@@ -7,7 +7,7 @@
 
 #include "loader/records.h"
 #include "loader/writer/faults.h"
-#include "store/database.h"
+#include "store/db/database.h"
 
 namespace face::loader {
 
@@ -21,6 +21,5 @@ std::optional<std::string> merge_attributes(std::string_view stored, const Attri
 using SubjectChanges = std::map<std::string, std::string>;
 
 SubjectChanges plan_subjects(store::Database& database, const Dataset& dataset, Faults& faults);
-void write_subjects(store::Database& database, const SubjectChanges& changes);
 
 }  // namespace face::loader

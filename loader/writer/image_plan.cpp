@@ -1,7 +1,7 @@
 #include "loader/writer/image_plan.h"
 
 #include "loader/writer/attributes.h"
-#include "store/poses.h"
+#include "store/images/poses.h"
 #include "support/files.h"
 #include "vision/decode.h"
 
@@ -21,15 +21,15 @@ std::string in_words(const vision::Angles& angles) {
 // A pose has one pair of angles, so those are settled here, once, and images bring only its name.
 void plan_poses(store::Database& database, const Dataset& dataset, ImagePlan& plan,
                 Faults& faults) {
-  std::map<std::string_view, const ImageRecord*> first_with;
-  for (const ImageRecord& image : dataset.images) {
+  std::map<std::string_view, const ListedImage*> first_with;
+  for (const ListedImage& image : dataset.images) {
     const vision::Pose& pose = image.pose;
     if (pose.name.empty() || !pose.angles) continue;
     const std::string claim =
         fmt::format("pose {} has {}", quote(pose.name), in_words(*pose.angles));
     const auto [first, is_new] = first_with.emplace(pose.name, &image);
     if (!is_new) {
-      const ImageRecord& other = *first->second;
+      const ListedImage& other = *first->second;
       if (same(*other.pose.angles, *pose.angles)) continue;
       faults.add(describe(image),
                  fmt::format("{}, but {} at {}; give each pose one yaw and pitch, or no name",
@@ -46,15 +46,15 @@ void plan_poses(store::Database& database, const Dataset& dataset, ImagePlan& pl
   }
 }
 
-store::NewImage as_new(const ImageRecord& record) {
-  store::NewImage image{.subject = record.subject,
-                        .name = record.name,
-                        .pose = record.pose,
-                        .landmarks = record.landmarks,
-                        .attributes = to_json(record.attributes),
-                        .face = record.face};
-  if (!image.pose.name.empty()) image.pose.angles.reset();
-  return image;
+store::Arrival arrival_of(const ListedImage& record, int64_t id) {
+  store::Arrival arrival{
+      .image = record,
+      .attributes = to_json(record.attributes),
+      .face = record.face,
+      .if_unclear = record.centred ? vision::IfUnclear::take_middle : vision::IfUnclear::take_none};
+  arrival.image.id = id;
+  if (!record.pose.name.empty()) arrival.image.pose.angles.reset();
+  return arrival;
 }
 
 // Merges a record with the stored image of its name. What was given fills gaps and overrules what
@@ -68,7 +68,7 @@ class Revision {
     auto row = database_.query(
         "SELECT subject, attributes, iif(pose_source = 'estimated', NULL, pose) "
         "FROM main.face_images WHERE id = ?",
-        step_.id);
+        step_.id());
     row.step();
     const bool new_subject = merge_subject(row.string(0));
     const auto attributes =
@@ -77,11 +77,9 @@ class Revision {
     const bool new_pose = merge_pose(row.string(2));
     const bool new_points = merge_landmarks();
 
-    const vision::Landmarks& given = step_.wanted.landmarks;
-    const bool needs_detector =
-        !given.contains("left_eye") || !given.contains("right_eye") || !given.contains("nose_tip");
-    step_.keeps_landmarks = !new_points && !(redetect && needs_detector);
-    if (new_pose || !step_.keeps_landmarks) {
+    step_.wanted.keeps_landmarks =
+        !new_points && (!redetect || vision::has_face(step_.wanted.image.landmarks));
+    if (new_pose || !step_.wanted.keeps_landmarks) {
       step_.action = Action::reanalyse;
     } else {
       step_.action = new_subject || attributes ? Action::relabel : Action::none;
@@ -95,14 +93,16 @@ class Revision {
   }
 
   bool merge_subject(const std::string& stored) {
-    std::string& subject = step_.wanted.subject;
-    if (subject != stored && replaces("the subject", quote(subject), quote(stored))) return true;
+    std::string& subject = step_.wanted.image.subject;
+    if (subject != stored &&
+        (stored.empty() || replaces("the subject", quote(subject), quote(stored))))
+      return true;
     subject = stored;
     return false;
   }
 
   bool merge_pose(const std::string& stored) {
-    vision::Pose& pose = step_.wanted.pose;
+    vision::Pose& pose = step_.wanted.image.pose;
     if (stored.empty()) return !pose.name.empty() || pose.angles;
     if (!pose.name.empty() && pose.name != stored &&
         replaces("the pose", quote(pose.name), quote(stored))) {
@@ -118,16 +118,12 @@ class Revision {
   }
 
   bool merge_landmarks() {
-    vision::Landmarks& wanted = step_.wanted.landmarks;
+    vision::Landmarks& wanted = step_.wanted.image.landmarks;
     size_t kept = 0;
-    for (auto rows = database_.query(
-             "SELECT name, x, y FROM main.face_landmarks WHERE image_id = ? AND source = 'given'",
-             step_.id);
-         rows.step();) {
-      const vision::Point stored = {rows.real(1), rows.real(2)};
-      vision::Point& point = wanted.emplace(rows.string(0), stored).first->second;
+    for (const auto& [name, stored] : given_landmarks(database_, step_.id())) {
+      vision::Point& point = wanted.emplace(name, stored).first->second;
       if ((point.x != stored.x || point.y != stored.y) &&
-          replaces(quote(rows.text(0)), fmt::format("({}, {})", point.x, point.y),
+          replaces(quote(name), fmt::format("({}, {})", point.x, point.y),
                    fmt::format("({}, {})", stored.x, stored.y))) {
         continue;
       }
@@ -151,7 +147,7 @@ void look_at_photo(ImageStep& step, std::string& found_fingerprint) {
     step.fault = error ? error.message() : "it is not a file";
     return;
   }
-  if (step.id != 0) found_fingerprint = fingerprint(step.read());
+  if (step.id() != 0) found_fingerprint = fingerprint(step.read());
 }
 
 }  // namespace
@@ -163,12 +159,12 @@ ImagePlan plan_images(store::Session& session, const Dataset& dataset, const Wri
   plan_poses(database, dataset, plan, faults);
 
   std::vector<std::string> stored_fingerprints;
-  for (const ImageRecord& record : dataset.images) {
+  for (const ListedImage& record : dataset.images) {
     auto row =
         database.query("SELECT id, fingerprint FROM main.face_images WHERE name = ?", record.name);
     const bool stored = row.step();
     plan.steps.push_back(
-        {.record = &record, .id = stored ? row.integer(0) : 0, .wanted = as_new(record)});
+        {.record = &record, .wanted = arrival_of(record, stored ? row.integer(0) : 0)});
     stored_fingerprints.push_back(stored ? row.string(1) : "");
   }
 
@@ -179,7 +175,7 @@ ImagePlan plan_images(store::Session& session, const Dataset& dataset, const Wri
 
   for (size_t i = 0; i < plan.steps.size(); ++i) {
     ImageStep& step = plan.steps[i];
-    if (step.id == 0 || !step.fault.empty()) continue;
+    if (step.id() == 0 || !step.fault.empty()) continue;
     if (fingerprints[i] == stored_fingerprints[i]) {
       Revision(database, step, faults).plan(options.redetect);
     } else {
@@ -192,15 +188,6 @@ ImagePlan plan_images(store::Session& session, const Dataset& dataset, const Wri
   return plan;
 }
 
-bool has_face(store::Database& database, int64_t image_id) {
-  return database
-             .integers(
-                 "SELECT 1 FROM main.face_landmarks WHERE image_id = ? "
-                 "AND name IN ('left_eye', 'right_eye', 'nose_tip')",
-                 image_id)
-             .size() == 3;
-}
-
 Bytes ImageStep::read() {
   try {
     return record->file.empty() ? record->render()
@@ -211,7 +198,7 @@ Bytes ImageStep::read() {
   }
 }
 
-std::string describe(const ImageRecord& record) {
+std::string describe(const ListedImage& record) {
   const std::string photo = record.file.empty() ? record.name : record.file.string();
   return record.origin.empty() ? photo : fmt::format("{}: {}", record.origin, photo);
 }

@@ -8,7 +8,7 @@
 
 #include "loader/records.h"
 #include "loader/writer/faults.h"
-#include "store/intake.h"
+#include "store/images/intake.h"
 
 namespace face::loader {
 
@@ -21,14 +21,14 @@ struct ImageStep {
     skip,       // unreadable
   };
 
-  const ImageRecord* record = nullptr;
+  const ListedImage* record = nullptr;
   Action action = Action::add;
-  int64_t id = 0;          // 0 until it is stored
-  store::NewImage wanted;  // the record, merged with what is stored; without the photo
-  std::string fault;       // why the photo cannot be read
-  bool has_several_faces = false;
-  bool keeps_landmarks = false;  // only its pose changes, and the user may have corrected them
 
+  store::Arrival wanted;  // the record, merged with what is stored; without the photo
+  std::string fault;      // why the photo cannot be read
+  bool has_several_faces = false;
+
+  int64_t id() const { return wanted.image.id; }
   bool decodes() const { return action == Action::add || action == Action::reanalyse; }
 
   // The photo, or else nothing and a `fault`. Thread-safe.
@@ -44,10 +44,7 @@ struct ImagePlan {
 ImagePlan plan_images(store::Session& session, const Dataset& dataset, const WriteOptions& options,
                       Faults& faults);
 
-// Whether a stored image has the points that registration needs.
-bool has_face(store::Database& database, int64_t image_id);
-
 // "manifest.csv:12: images/ada.jpg"
-std::string describe(const ImageRecord& record);
+std::string describe(const ListedImage& record);
 
 }  // namespace face::loader

@@ -4,6 +4,8 @@
 #include <set>
 #include <unordered_map>
 
+#include "store/records/protocols.h"
+
 namespace face::loader {
 namespace {
 
@@ -18,8 +20,8 @@ class Catalogue {
     for (const ImageStep& step : steps) {
       if (step.action == ImageStep::Action::skip) continue;
       const ImageKey key =
-          step.id != 0 ? ImageKey{false, step.id} : ImageKey{true, &step - steps.data()};
-      add(key, step.wanted.name, step.wanted.subject);
+          step.id() != 0 ? ImageKey{false, step.id()} : ImageKey{true, &step - steps.data()};
+      add(key, step.wanted.image.name, step.wanted.image.subject);
     }
   }
 
@@ -200,23 +202,13 @@ std::vector<ProtocolRows> plan_protocols(store::Database& database, const Datase
 
 void write_protocol(store::Database& database, const ProtocolRows& protocol,
                     std::span<const ImageStep> steps) {
-  const auto id = [&](ImageKey key) { return key.pending ? steps[key.number].id : key.number; };
-  database.run("DELETE FROM main.face_protocols WHERE name = ?", protocol.name);
-  database.run("INSERT INTO main.face_protocols (name, closed_set) VALUES (?, ?)", protocol.name,
-               protocol.closed_set);
-  store::Statement add_role = database.prepare(
-      "INSERT INTO main.face_protocol_images (protocol, fold, split, role, image_id) VALUES (?, ?, "
-      "?, ?, ?)");
-  store::Statement add_pair = database.prepare(
-      "INSERT INTO main.face_protocol_pairs (protocol, fold, split, gallery_id, probe_id) VALUES "
-      "(?, ?, ?, ?, ?)");
+  const auto id = [&](ImageKey key) { return key.pending ? steps[key.number].id() : key.number; };
+  store::ProtocolWriter writer(database, protocol.name, protocol.closed_set);
   for (const auto& [place, part] : protocol.parts) {
     const auto& [fold, split] = place;
-    for (const auto& [role, image] : part.roles)
-      add_role.bind(protocol.name, fold, split, role, id(image)).run();
-    for (const auto& [gallery, probe] : part.pairs) {
-      add_pair.bind(protocol.name, fold, split, id(gallery), id(probe)).run();
-    }
+    for (const auto& [role, image] : part.roles) writer.add_role(fold, split, role, id(image));
+    for (const auto& [gallery, probe] : part.pairs)
+      writer.add_pair(fold, split, id(gallery), id(probe));
   }
 }
 

@@ -10,7 +10,7 @@
 
 #include "loader/writer/faults.h"
 #include "loader/writer/image_plan.h"
-#include "store/database.h"
+#include "store/db/database.h"
 
 namespace face::loader {
 

@@ -7,7 +7,8 @@
 #include "loader/writer/attributes.h"
 #include "loader/writer/batch.h"
 #include "loader/writer/protocol_plan.h"
-#include "store/schema.h"
+#include "store/db/schema.h"
+#include "store/images/poses.h"
 #include "vision/decode.h"
 
 namespace face::loader {
@@ -28,7 +29,8 @@ class Import {
 
   Summary run(const Dataset& dataset) {
     // A dry run takes no write lock, unless it needs empty tables to compare with.
-    if (!options_.dry_run || !store::has_schema(database_)) transaction_.emplace(database_);
+    if (!options_.dry_run || store::stored_format(database_) != store::schema_format)
+      transaction_.emplace(database_);
     store::create_schema(database_);
 
     ImagePlan images = plan_images(session_, dataset, options_, faults_);
@@ -39,9 +41,9 @@ class Import {
     faults_.throw_if_any();
 
     if (!options_.dry_run) {
-      write_poses(images.poses);
+      for (const auto& [name, angles] : images.poses) store_pose(database_, name, angles);
       write_images(images.steps);
-      write_subjects(database_, subjects);
+      for (const auto& [name, attributes] : subjects) set_attributes(database_, name, attributes);
       for (const ProtocolRows& protocol : protocols)
         write_protocol(database_, protocol, images.steps);
     }
@@ -78,15 +80,6 @@ class Import {
     }
   }
 
-  void write_poses(const std::map<std::string, vision::Angles>& poses) {
-    for (const auto& [name, angles] : poses) {
-      database_.run(
-          "INSERT INTO main.face_poses (name, yaw, pitch) VALUES (?1, ?2, ?3) "
-          "ON CONFLICT (name) DO UPDATE SET yaw = ?2, pitch = ?3",
-          name, angles.yaw, angles.pitch);
-    }
-  }
-
   void write_images(std::span<ImageStep> steps) {
     Clock::time_point last_commit = Clock::now();
     for (size_t done = 0; done < steps.size();) {
@@ -110,12 +103,12 @@ class Import {
 
   void count(std::span<const ImageStep> steps) {
     for (const ImageStep& step : steps) {
-      summary_.ids.push_back(step.id);
+      summary_.ids.push_back(step.id());
       if (step.action == Action::skip) continue;
       ++(step.action == Action::add    ? summary_.added
          : step.action == Action::none ? summary_.unchanged
                                        : summary_.updated);
-      if (step.id == 0 || has_face(database_, step.id)) continue;
+      if (step.id() == 0 || has_face(database_, step.id())) continue;
       (step.has_several_faces ? summary_.several_faces : summary_.without_face)
           .push_back(step.record->name);
     }

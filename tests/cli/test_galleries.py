@@ -1,7 +1,9 @@
 """enrol, verify, search, export and forget."""
 
 import json
+import resource
 import shutil
+import signal
 import subprocess
 
 import pytest
@@ -133,3 +135,46 @@ def test_deleting_most_of_a_gallery_shrinks_the_file(tmp_path):
     full = path.stat().st_size
     cli("forget", path, *(f"s{i}" for i in range(9)))
     assert path.stat().st_size - empty < 0.12 * (full - empty)
+
+
+def test_forget_follows_the_users_foreign_keys(small, small_path):
+    small.executescript("""CREATE TABLE staff (image REFERENCES face_images (id) ON DELETE CASCADE);
+                           INSERT INTO staff VALUES (1), (21)""")
+    cli("forget", small_path, "synthetic/001")
+    assert small.column("SELECT image FROM staff") == [21]
+
+
+@pytest.mark.parametrize(("table", "column"), [("subjects", "name"), ("images", "subject")])
+def test_finish_does_not_succeed_while_a_model_holds_the_person(small, small_path, table, column):
+    small.rows(f"DELETE FROM face_{table} WHERE {column} = 'synthetic/002'")
+    assert "'demo' still hold" in cli("forget", small_path, "--finish", status=2).stderr
+    cli("forget", small_path, "--finish", "--models", "retrain")
+    assert b"synthetic/002" not in small.value("SELECT model FROM face_models")
+
+
+def test_finish_succeeds_after_a_model_was_kept_on_purpose(small, small_path):
+    small.rows("""SELECT face_forget('synthetic/002', '{"models": "keep"}')""")
+    cli("forget", small_path, "--finish")
+    assert small.value("SELECT count(*) FROM face_models") == 1
+
+
+def with_small_files():
+    signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ("export", "model", "DB", "demo", "out"),
+        ("export", "images", "DB", "out"),
+        ("export", "scores", "DB", "demo/patch_whole", "-o", "earlier.html"),
+        ("report", "DB", "-o", "earlier.html"),
+    ],
+)
+def test_a_failed_export_leaves_no_cut_file(small_path, tmp_path, command):
+    (tmp_path / "earlier.html").write_text("earlier")
+    arguments = [small_path if word == "DB" else word for word in command]
+    cli(*arguments, cwd=tmp_path, preexec_fn=with_small_files, status=2)
+    files = [path for path in tmp_path.rglob("*") if path.is_file() and path != small_path]
+    assert [path.read_text() for path in files] == ["earlier"]

@@ -195,6 +195,7 @@ def save_frontals(root, subjects, heads, shots=(1, 2)):
                 save(root.parent / f"eyes/{subject}_{session}_{shot}.pos", eyes)
 
 
+@pytest.mark.slow
 def test_lausanne_has_the_published_counts(path, root, data, heads):
     groups = lausanne_ids(data, "clients", "evaluation_impostors", "test_impostors")
     save_frontals(root, [subject for group in groups for subject in group], heads)
@@ -306,6 +307,7 @@ def test_pie_crops_stand_upright(path, root, heads, order):
     assert "Pose27_32x32.mat: " in cli("import", "pie", path, root, status=2).stderr
 
 
+@pytest.mark.slow
 def test_lfw_has_the_published_counts(path, root, data):
     shutil.copy(data / "protocols/lfw/pairs.txt", root.parent)
     for line in (root.parent / "pairs.txt").read_text().splitlines()[1:]:

@@ -4,6 +4,13 @@ if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
   message(FATAL_ERROR "FACE_SANITIZE needs clang: add -DCMAKE_CXX_COMPILER=clang++")
 endif()
 
+if(FACE_SANITIZE STREQUAL "thread")
+  set(CMAKE_CXX_FLAGS_RELEASE "-O1 -gline-tables-only -DNDEBUG")
+  add_compile_options(-fsanitize=thread)
+  add_link_options(-fsanitize=thread)
+  return()
+endif()
+
 # Without NDEBUG, so Eigen checks shapes as the standard library checks indexes.
 set(CMAKE_CXX_FLAGS_RELEASE "-O1 -g1 -D_GLIBCXX_ASSERTIONS")
 add_compile_options(

@@ -9,7 +9,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   if (folder.files().empty()) return 0;
   fuzz::allowing_refusal([&] {
     metrics::ScoreSetBuilder scores;
-    loader::read_scores({.files = folder.files()}, [&](const loader::Trial& trial) {
+    loader::read_scores({.files = folder.files()}, [&](const loader::ScoreRow& trial) {
       scores.add(trial.score, trial.genuine, trial.gallery_subject, trial.probe_subject);
     });
   });

@@ -114,5 +114,14 @@ TEST(Attribute, IsANumberOnlyIfNothingIsLost) {
   }
 }
 
+// Readers copy cells with memcpy(), for which a null pointer is undefined even with no bytes.
+TEST_F(RowsTest, PadsAShortRowWithCellsThatPointSomewhere) {
+  Rows rows(saved("name,score,note\nada,1\n"));
+  rows.require_header({"name", "score"});
+  ASSERT_TRUE(rows.next());
+  EXPECT_EQ(rows[2], "");
+  EXPECT_NE(rows[2].data(), nullptr);
+}
+
 }  // namespace
 }  // namespace face::loader

@@ -1,8 +1,8 @@
 #include <cmath>
 
-#include "methods/algebra/decompose.h"
-#include "methods/algebra/lda.h"
-#include "methods/algebra/pca.h"
+#include "algebra/decompose.h"
+#include "algebra/lda.h"
+#include "algebra/pca.h"
 #include "tests/methods/constructed.h"
 #include "tests/testing.h"
 

@@ -2,8 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "methods/algebra/decompose.h"
-#include "methods/framework/scorer.h"
+#include "algebra/decompose.h"
+#include "model/scorer.h"
 
 namespace face::methods::constructed {
 

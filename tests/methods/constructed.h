@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
-#include "methods/framework/recipe.h"
 #include "support/random.h"
+#include "training/recipe.h"
 
 namespace face::methods::constructed {
 

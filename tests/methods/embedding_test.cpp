@@ -2,7 +2,7 @@
 #include <Eigen/Cholesky>
 
 #include "methods/embedding/pose_space.h"
-#include "methods/framework/scorer.h"
+#include "model/scorer.h"
 #include "tests/methods/constructed.h"
 #include "tests/testing.h"
 
@@ -39,7 +39,7 @@ class TwoPoses : public ::testing::Test {
   // Of new pairs, about their mean: the model leaves out a constant.
   Vector scores(Index rank, double shrinkage) {
     const PoseSpace space(views_, rank, 0, job_);
-    const Scorer scorer(space.fit({0, 1}, {&shrinkage, 1}).front());
+    const Scorer scorer(space.fit({0, 1}, shrinkage));
     const Eigen::MatrixXf left = scorer.templates(gallery_.cast<float>(), Side::gallery);
     const Eigen::MatrixXf right = scorer.templates(probes_.cast<float>(), Side::probe);
     const Vector all = left.cwiseProduct(right).colwise().sum().cast<double>();

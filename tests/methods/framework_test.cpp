@@ -2,14 +2,14 @@
 #include <algorithm>
 #include <cmath>
 
-#include "methods/envelope.h"
-#include "methods/framework/calibration.h"
-#include "methods/framework/encoder_table.h"
-#include "methods/framework/scorer.h"
 #include "methods/statistics/cohort.h"
+#include "model/encoder_table.h"
+#include "model/header.h"
+#include "model/scorer.h"
 #include "tests/methods/constructed.h"
 #include "tests/methods/portraits.h"
 #include "tests/testing.h"
+#include "training/calibration.h"
 
 namespace face::methods {
 namespace {
@@ -109,7 +109,7 @@ Bytes resealed(const Bytes& model, size_t position, uint8_t value) {
 }
 
 TEST(Model, WithAnyByteChangedIsRefusedOrScoresFinitely) {
-  const std::vector<Sample> samples = portraits::population(4, {0});
+  const std::vector<Image> samples = portraits::population(4, {0});
   const Bytes model =
       portraits::train("patch_whole", samples,
                        R"({"rank": 1, "patch_sizes": 64, "tune": false, "calibrate": false})");
@@ -118,8 +118,8 @@ TEST(Model, WithAnyByteChangedIsRefusedOrScoresFinitely) {
       const auto verifier = portraits::load(resealed(model, position, value));
       const Matcher* matcher = verifier->matcher(0, 0);
       ASSERT_NE(matcher, nullptr);
-      const auto gallery = matcher->encode(*samples[0].face, Side::gallery);
-      const auto probe = matcher->encode(*samples[1].face, Side::probe);
+      const auto gallery = matcher->encode(samples[0], Side::gallery);
+      const auto probe = matcher->encode(samples[1], Side::probe);
       EXPECT_TRUE(std::isfinite(matcher->score(gallery.data(), probe.data()))) << position;
     } catch (const Error& refusal) {
       EXPECT_STRNE(refusal.what(), "");

@@ -1,7 +1,7 @@
 // Each of Kim & Kittler's methods against its equations, written out on pixels.
 #include <cmath>
 
-#include "methods/algebra/decompose.h"
+#include "algebra/decompose.h"
 #include "methods/kim_kittler/look_up_table.h"
 #include "methods/kim_kittler/recipes.h"
 #include "tests/methods/constructed.h"

@@ -3,16 +3,16 @@
 #include <cmath>
 #include <numbers>
 
-#include "methods/algebra/decompose.h"
-#include "methods/framework/patches.h"
+#include "algebra/decompose.h"
 #include "methods/lucey_chen/recipes.h"
+#include "methods/statistics/patches.h"
 #include "tests/methods/constructed.h"
 #include "tests/testing.h"
 
 namespace face::methods::constructed {
 namespace {
 
-constexpr double tolerance = 1e-4;
+constexpr double most_disagreement = 1e-4;
 
 // Up to a constant that depends only on the number of dimensions.
 auto log_gaussian(const Vector& mean, const Matrix& covariance) {
@@ -131,16 +131,16 @@ TEST_P(LuceyChen, TransformedIsTheDistanceToTheSynthesisedImage) {
   const auto eq7 = [&](const Vector& g, const Vector& p) {
     return -(g - to_gallery(p)).squaredNorm();
   };
-  EXPECT_LT(world.disagreement(transformed(), pair, R"({"alpha": 2})", eq7), tolerance);
+  EXPECT_LT(world.disagreement(transformed(), pair, R"({"alpha": 2})", eq7), most_disagreement);
 }
 
 TEST_P(LuceyChen, CoefficientIsTheDistanceBetweenJointCoefficients) {
   EXPECT_LT(world.disagreement(coefficient(), pair, R"({"alpha": 2, "beta": 5})",
                                literal_coefficient(2, 5)),
-            tolerance);
+            most_disagreement);
   EXPECT_LT(world.disagreement(coefficient(), pair, R"({"alpha": 0, "beta": 0})",
                                literal_coefficient(1e-6, 0)),
-            tolerance);
+            most_disagreement);
 }
 
 TEST_P(LuceyChen, JointIsARatioOfGaussiansOverBothImages) {
@@ -156,14 +156,14 @@ TEST_P(LuceyChen, JointIsARatioOfGaussiansOverBothImages) {
   const auto eq3 = [&](const Vector& g, const Vector& p) {
     return same(stacked(g, p)) - different(stacked(g, p));
   };
-  EXPECT_LT(world.disagreement(joint(), pair, R"({"beta": 2})", eq3), tolerance);
+  EXPECT_LT(world.disagreement(joint(), pair, R"({"beta": 2})", eq3), most_disagreement);
 }
 
 TEST_P(LuceyChen, DifferentialIsARatioOfGaussiansOverTheDifference) {
   const Matrix modes = leading_eigenvectors(covariance(galleries) + covariance(probes), 9);
   EXPECT_LT(world.disagreement(differential(), pair, R"({"beta": 2, "rank": 9})",
                                difference_ratio(pairs, modes, 2)),
-            tolerance);
+            most_disagreement);
 }
 
 TEST_P(LuceyChen, DifferentialPatchCombinesPatchSizesByEachRule) {
@@ -182,7 +182,7 @@ TEST_P(LuceyChen, DifferentialPatchCombinesPatchSizesByEachRule) {
     const auto combined = [&](const Vector& g, const Vector& p) {
       return rule.second(small(g, p), large(g, p));
     };
-    EXPECT_LT(world.disagreement(differential_patch(), pair, options, combined), tolerance)
+    EXPECT_LT(world.disagreement(differential_patch(), pair, options, combined), most_disagreement)
         << rule.first;
   }
 }
@@ -192,7 +192,7 @@ TEST_P(LuceyChen, SsdFormIsARatioOfGaussiansOverEachPatchsDistance) {
   for (const Patch& patch : patch_grid(width, height, 4, 4)) ratios.push_back(literal_ssd(patch));
   EXPECT_LT(world.disagreement(differential_patch(), pair, R"({"patch_sizes": 4, "form": "ssd"})",
                                sum_of(ratios)),
-            tolerance);
+            most_disagreement);
 }
 
 TEST(LinearWorld, RegressionSynthesisesTheOtherViewOfAStranger) {

@@ -5,13 +5,13 @@
 
 #include <fmt/core.h>
 
-#include "methods/algebra/decompose.h"
-#include "methods/algebra/pca.h"
-#include "methods/framework/corpus.h"
-#include "methods/framework/patches.h"
+#include "algebra/decompose.h"
+#include "algebra/pca.h"
+#include "methods/statistics/patches.h"
 #include "tests/methods/constructed.h"
 #include "tests/methods/portraits.h"
 #include "tests/testing.h"
+#include "training/corpus.h"
 
 namespace face::methods {
 namespace {
@@ -26,8 +26,8 @@ constexpr int strangers = 4;
 constexpr std::array patch_sizes = {24, 40};
 
 // Uneven: one subject lacks each pose, and some have a second image in one or both.
-std::vector<Sample> training_set() {
-  std::vector<Sample> samples = portraits::population(7, {0, 30});
+std::vector<Image> training_set() {
+  std::vector<Image> samples = portraits::population(7, {0, 30});
   samples.insert(samples.end(), {portrait(7, 0), portrait(8, 30), portrait(0, 0, 1),
                                  portrait(1, 30, 1), portrait(2, 0, 1), portrait(2, 30, 1)});
   return samples;
@@ -156,7 +156,7 @@ class PatchWhole : public ::testing::TestWithParam<std::tuple<bool, bool, bool, 
              "contrast": {}, "mirror": {}, "shift": {}, "direction": "{}", "rule": "{}",
              "calibrate": {}, "cohort": false, "pairs": [["front", "{}"]]}})",
         alpha, beta, rank, patch_sizes[0], patch_sizes[1], energy_, crops_.contrast, crops_.mirror,
-        crops_.shift, direction, rule, calibrate, stranger(0, Side::probe).face->pose.name);
+        crops_.shift, direction, rule, calibrate, stranger(0, Side::probe).pose.name);
     const auto verifier = portraits::load(portraits::train("patch_whole", samples_, options));
     return Matrix::NullaryExpr(strangers, strangers, [&](Index i, Index j) {
       return portraits::score(*verifier, stranger(i, Side::gallery), stranger(j, Side::probe));
@@ -164,7 +164,7 @@ class PatchWhole : public ::testing::TestWithParam<std::tuple<bool, bool, bool, 
   }
 
  private:
-  Sample stranger(Index i, Side side) const {
+  Image stranger(Index i, Side side) const {
     const int person = 900 + static_cast<int>(i);
     return side == Side::gallery ? portrait(person, 0, 0) : portrait(person, probe_yaw_, 1);
   }
@@ -173,7 +173,7 @@ class PatchWhole : public ::testing::TestWithParam<std::tuple<bool, bool, bool, 
     const View& view = corpus.images(0, side);
     Matrix unseen(view.store->rows(), strangers);
     for (Index i = 0; i < strangers; ++i) {
-      const vision::Face& face = *stranger(i, side).face;
+      const Image face = stranger(i, side);
       const vision::Crop crop = crops_.preparation()(
           vision::register_face(*face.chip, vision::shape_of(face.landmarks), view.frame), side);
       unseen.col(i) = Eigen::VectorXf::Map(crop.pixels.data(), unseen.rows()).cast<double>();
@@ -187,7 +187,7 @@ class PatchWhole : public ::testing::TestWithParam<std::tuple<bool, bool, bool, 
                       .mirror = std::get<2>(GetParam()),
                       .shift = std::get<3>(GetParam())};
   int probe_yaw_ = std::get<4>(GetParam());
-  std::vector<Sample> samples_ = training_set();
+  std::vector<Image> samples_ = training_set();
   Job job_;
   std::map<std::string, std::vector<Matrix>> literal_;  // by direction, for each patch size
 };

@@ -29,7 +29,7 @@ class OwnMethod : public ::testing::TestWithParam<const char*> {};
 INSTANTIATE_TEST_SUITE_P(Both, OwnMethod, ::testing::Values("patch_whole", "dense"));
 
 TEST_P(OwnMethod, ModelDependsOnNeitherOrderNorThreads) {
-  std::vector<Sample> samples = population(8, {0, 30});
+  std::vector<Image> samples = population(8, {0, 30});
   const Bytes model = train(GetParam(), samples);
   Random(1).shuffle(samples);
   EXPECT_TRUE(train(GetParam(), samples, "{}", 3) == model);
@@ -55,11 +55,11 @@ TEST_P(OwnMethod, TrainsWithoutRegularisationAndOnTheFewestSubjects) {
 }
 
 TEST_P(OwnMethod, RefusesImagesThatAreAllAlike) {
-  std::vector<Sample> samples = population(6, {0, 30});
-  for (Sample& sample : samples) {
-    auto face = std::make_shared<vision::Face>(*sample.face);
-    std::ranges::fill(face->chip->grey.data, 0);
-    sample.face = face;
+  std::vector<Image> samples = population(6, {0, 30});
+  for (Image& sample : samples) {
+    auto chip = std::make_shared<vision::Chip>(*sample.chip);
+    std::ranges::fill(chip->grey.data, 0);
+    sample.chip = chip;
   }
   EXPECT_THAT([&] { train(GetParam(), samples); }, fails_with("all alike"));
 }
@@ -73,9 +73,9 @@ TEST(Training, RankCapsTheTemplate) {
 }
 
 TEST(Training, ResolvedOptionsKeepWhatWasGivenAndReproduceTheModel) {
-  const std::vector<Sample> samples = population(10, {0, 30});
+  const std::vector<Image> samples = population(10, {0, 30});
   const Bytes model = train("patch_whole", samples, R"({"beta": 0.7})");
-  const ModelInfo info = describe_model(model);
+  const ModelInfo info = open_model(model).info;
   EXPECT_EQ(info.requested_options, R"({"beta":0.7})");
   EXPECT_EQ(Json::parse(info.options)["beta"], 0.7);
   EXPECT_EQ(score(*load(train("patch_whole", samples, info.options)), samples[0], samples[3]),
@@ -83,41 +83,41 @@ TEST(Training, ResolvedOptionsKeepWhatWasGivenAndReproduceTheModel) {
 }
 
 TEST(Training, TuningNormalisesContrastWhereExposureVaries) {
-  std::vector<Sample> samples = population(40, {0, 30});
+  std::vector<Image> samples = population(40, {0, 30});
   Random random(2);
-  for (Sample& sample : samples) {
-    auto face = std::make_shared<vision::Face>(*sample.face);
+  for (Image& sample : samples) {
+    auto chip = std::make_shared<vision::Chip>(*sample.chip);
     const double gain = random.uniform(0.2, 1);
-    for (uint8_t& level : face->chip->grey.data) level = static_cast<uint8_t>(gain * level);
-    sample.face = face;
+    for (uint8_t& level : chip->grey.data) level = static_cast<uint8_t>(gain * level);
+    sample.chip = chip;
   }
   const Bytes model = train("patch_whole", samples, R"({"calibrate": false})");
-  EXPECT_EQ(Json::parse(describe_model(model).options)["contrast"], true);
+  EXPECT_EQ(Json::parse(open_model(model).info.options)["contrast"], true);
 }
 
 TEST(Training, HeldOutScoresComeFromUnseenSubjects) {
   // With names dealt at random, only a model that had seen a pair could tell it from any other.
-  std::vector<Sample> samples;
+  std::vector<Image> samples;
   for (int person = 0; person < 20; ++person) {
     samples.insert(samples.end(), {portrait(person, 0), portrait(20 + person, 30)});
     samples.back().subject = portrait(person, 0).subject;
   }
   const Bytes model =
       train("patch_whole", samples, R"({"tune": false, "pairs": [["front", "right30"]]})");
-  EXPECT_GT(metrics::eer(metrics::ScoreSet::parse(describe_model(model).held_out_scores)), 0.35);
+  EXPECT_GT(metrics::eer(metrics::ScoreSet::parse(open_model(model).info.held_out_scores)), 0.35);
 }
 
 TEST(Training, LeavesOutSamplesWithoutAFace) {
-  std::vector<Sample> samples = population(5, {0, 30});
+  std::vector<Image> samples = population(5, {0, 30});
   const Bytes model = train("patch_whole", samples, raw);
-  samples.push_back({"faceless", "0", std::make_shared<vision::Face>()});
+  samples.push_back({.subject = "faceless", .fingerprint = "0"});
   EXPECT_TRUE(train("patch_whole", samples, raw) == model);
-  EXPECT_EQ(describe_model(model).images.size(), 10U);
+  EXPECT_EQ(open_model(model).info.images.size(), 10U);
 }
 
 TEST(Training, CopiesOfOnePhotoAreNoGenuinePair) {
-  std::vector<Sample> samples = population(6, {0});
-  for (const Sample& sample : population(6, {0})) {
+  std::vector<Image> samples = population(6, {0});
+  for (const Image& sample : population(6, {0})) {
     samples.push_back(posed(sample, {"copy", vision::Angles{.yaw = 80}}));
   }
   EXPECT_EQ(load(train("patch_whole", samples, raw))->matcher(0, 1), nullptr);
@@ -150,9 +150,10 @@ TEST(Training, BadOptionsAreNamed) {
 }
 
 TEST(Training, StopsWhenAsked) {
-  const std::vector<Sample> samples = population(20, {0, 30});
+  const std::vector<Image> samples = population(20, {0, 30});
   Job job(2, [] { return true; });
-  EXPECT_THROW(methods::train({"patch_whole"}, samples, job), Interrupted);
+  EXPECT_THROW(Trainer(find_method("patch_whole"), {"patch_whole"}).train(samples, job),
+               Interrupted);
 }
 
 TEST(Views, AreFoundByNameAndThenByAngle) {
@@ -165,18 +166,18 @@ TEST(Views, AreFoundByNameAndThenByAngle) {
 }
 
 TEST(Views, ThatAreOnlyNamedGetAnglesFromTheirShape) {
-  std::vector<Sample> samples = population(6, {-45, 0});
-  for (Sample& sample : samples) sample = posed(sample, {sample.face->pose.name});
+  std::vector<Image> samples = population(6, {-45, 0});
+  for (Image& sample : samples) sample = posed(sample, {sample.pose.name});
   const auto verifier = load(train("patch_whole", samples, raw));
   EXPECT_NEAR(verifier->views()[0].angles->yaw, 0, 8);
   EXPECT_NEAR(verifier->views()[1].angles->yaw, -45, 12);
 }
 
 TEST(Views, AreFormedFromAnglesWherePosesHaveNoNames) {
-  std::vector<Sample> samples = population(6, {0, 30});
+  std::vector<Image> samples = population(6, {0, 30});
   Random random(3);
-  for (Sample& sample : samples) {
-    const double yaw = sample.face->pose.angles->yaw + random.uniform(-8, 8);
+  for (Image& sample : samples) {
+    const double yaw = sample.pose.angles->yaw + random.uniform(-8, 8);
     sample = posed(sample, {"", vision::Angles{.yaw = yaw}});
   }
   const auto verifier = load(train("patch_whole", samples, raw));
@@ -193,7 +194,7 @@ TEST(Pairs, OnlyThoseAskedForAreTrainedAndNearOnesFallBack) {
 }
 
 TEST(Pairs, ThatNoSubjectsShareAreRefused) {
-  std::vector<Sample> samples = population(5, {0});
+  std::vector<Image> samples = population(5, {0});
   for (int person = 5; person < 10; ++person) samples.push_back(portrait(person, 75));
   EXPECT_THAT([&] { train("patch_whole", samples, R"({"pairs": [["front", "right75"]]})"); },
               fails_with("poses that at least 4 subjects share"));

@@ -12,7 +12,7 @@ namespace {
 std::optional<double> eer_of_repeated_trials(const ScoreSet& scores, uint32_t seed,
                                              uint32_t resample) {
   ScoreSetBuilder repeated;
-  for (const Trials* trials : {&scores.genuine, &scores.impostor}) {
+  for (const TrialsOfKind* trials : {&scores.genuine, &scores.impostor}) {
     for (size_t i = 0; i < trials->size(); ++i) {
       const auto [gallery, probe] = trials->pairs[i];
       int copies = subject_weight(scores.subjects[gallery], seed, resample);

@@ -16,7 +16,7 @@ namespace {
 using testing::fails_with;
 using Row = std::tuple<double, uint32_t, uint32_t>;
 
-std::vector<Row> rows_of(const Trials& trials) {
+std::vector<Row> rows_of(const TrialsOfKind& trials) {
   std::vector<Row> rows;
   for (size_t i = 0; i < trials.size(); ++i) {
     rows.emplace_back(trials.scores[i], trials.pairs[i].gallery, trials.pairs[i].probe);
@@ -34,12 +34,12 @@ TEST(Sort, AgreesWithTheStandardLibrary) {
       [&] { return random.below(1000) == 0 ? -HUGE_VAL : random.uniform(); }};
   for (const auto& draw : distributions) {
     for (const size_t count : {1, 32, 33, 1000, 50'000}) {
-      Trials trials;
+      TrialsOfKind trials;
       for (size_t i = 0; i < count; ++i) {
         trials.scores.push_back(draw());
         trials.pairs.push_back({static_cast<uint32_t>(random.below(5)), static_cast<uint32_t>(i)});
       }
-      Trials anonymous{.scores = trials.scores};
+      TrialsOfKind anonymous{.scores = trials.scores};
       std::vector<Row> expected = rows_of(trials);
       std::sort(expected.begin(), expected.end());
       sort(trials);

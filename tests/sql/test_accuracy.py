@@ -6,6 +6,8 @@ import pytest
 
 from tests.product import connect
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize(
     ("method", "at_45", "at_90"), [("patch_whole", 0.12, 0.15), ("dense", 0.035, 0.08)]

@@ -15,6 +15,8 @@ from tests.photos import (
 )
 from tests.product import cli, connect
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def detected(data, tmp_path_factory):

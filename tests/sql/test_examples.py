@@ -8,6 +8,8 @@ import pytest
 
 from tests.product import BUILD, ROOT, cli, connect
 
+pytestmark = pytest.mark.slow
+
 TRAIN = """INSERT INTO face_models(name, model)
 SELECT 'pw/' || fold, face_train('patch_whole', image_id)
 FROM face_protocol_images WHERE protocol = 'london' AND role = 'world' GROUP BY fold;"""

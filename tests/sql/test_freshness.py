@@ -21,7 +21,7 @@ CHANGES = [
     "UPDATE face_poses SET yaw = 30 WHERE name = 'left30'",
     f"UPDATE face_models SET model = {RETRAINED}",
     f"REPLACE INTO face_models (name, model) VALUES ('demo', {RETRAINED})",
-    "DELETE FROM face_images WHERE id = 13; UPDATE face_images SET id = 13 WHERE id = 23",
+    "UPDATE OR REPLACE face_landmarks SET image_id = 13 WHERE image_id = 23",
 ]
 
 

@@ -126,3 +126,33 @@ def test_a_locked_database_says_so_with_sqlites_code(small_path, small, photo):
     assert raised.value.sqlite_errorcode == sqlite3.SQLITE_BUSY
     small.rows("COMMIT")
     assert add(other, photo) == 161
+
+
+@pytest.mark.parametrize("table", ["images", "poses", "landmarks", "subjects", "vectors"])
+def test_a_column_of_the_users_own_is_no_obstacle(db, photo, table):
+    db.rows(f"ALTER TABLE face_{table} ADD COLUMN note")
+    assert add(db, photo, yaw=10, vector=[1, 2]) == 1
+
+
+def test_a_corrected_landmark_drops_the_pose_that_the_wrong_one_gave(small, photo):
+    right = add(small, photo, name="right")
+    wrong = add(small, photo, name="wrong", landmarks=POINTS | {"nose_tip": [58, 80]})
+    pose = "SELECT pose, pose_source, estimated_yaw FROM face_images WHERE id = ?"
+    assert small.rows(pose, wrong)[0][0] != "front"
+    small.rows("UPDATE face_landmarks SET x = 72 WHERE image_id = ? AND name = 'nose_tip'", wrong)
+    assert small.rows(pose, wrong) == [(None, None, None)]
+    score = "SELECT face_verify(?, 3)"
+    assert small.value(score, wrong) == small.value(score, right)
+    assert small.value("SELECT face_redetect(?)", wrong) == 1
+    assert small.rows(pose, wrong) == small.rows(pose, right)
+
+
+def test_redetecting_keeps_the_id_and_what_was_given_or_corrected(db, photo):
+    image = db.value("SELECT face_add('ada', ?)", photo)
+    db.rows("INSERT INTO face_enrolments VALUES ('g', ?)", image)
+    db.rows("UPDATE face_landmarks SET x = 70 WHERE name = 'nose_tip'")
+    db.rows("DELETE FROM face_landmarks WHERE name = 'left_eye'")
+    assert db.value("SELECT face_redetect(?)", image) == 1
+    assert db.value("SELECT x FROM face_landmarks WHERE name = 'nose_tip'") == 70
+    assert db.value("SELECT count(*) FROM face_landmarks WHERE name = 'left_eye'") == 1
+    assert db.rows("SELECT id FROM face_images JOIN face_enrolments ON image_id = id") == [(image,)]

@@ -28,6 +28,7 @@ def call(db, function, *values):
     return answer and json.loads(answer)
 
 
+@pytest.mark.slow
 def test_the_interval_covers_the_true_rate_as_often_as_it_says(db):
     rng = np.random.default_rng(5)
     intervals = [call(db, "eer_interval", set_of_rows(db, simulate(rng))) for _ in range(300)]

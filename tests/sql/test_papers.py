@@ -168,6 +168,7 @@ LONDON_EER_AT_45_AND_90 = {
 }
 
 
+@pytest.mark.slow
 def test_error_rates_on_london(london_path):
     sql = """SELECT 100 * avg(rate) FROM (
                SELECT abs(yaw) AS turn, eer(score, genuine) AS rate

@@ -103,3 +103,56 @@ def test_listed_pairs_replace_gallery_times_probe(plain):
     assert plain.rows(count) == [(8 * 72, 72)]
     plain.rows("INSERT INTO face_protocol_pairs VALUES ('demo', 'g1', 'eval', 1, 12)")
     assert plain.rows(count) == [(1, 0)]
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "REPLACE INTO face_subjects (name) VALUES ('synthetic/001')",
+        "REPLACE INTO face_poses (name, yaw) VALUES ('front', 0)",
+        "REPLACE INTO face_protocols (name, closed_set) VALUES ('p', 1), ('demo', 1)",
+        "UPDATE OR REPLACE face_subjects SET name = 'synthetic/001' WHERE name = 'synthetic/003'",
+    ],
+)
+def test_replace_deletes_nothing_else(plain, statement):
+    before = mentions(plain, 1)
+    plain.rows(statement)
+    assert mentions(plain, 1) == before
+    assert plain.value("SELECT pose FROM face_images WHERE id = 1") == "front"
+    plain.rows("DELETE FROM face_subjects WHERE name = 'synthetic/001'")
+    assert not any(mentions(plain, 1))
+
+
+@pytest.mark.parametrize(
+    "merge",
+    [
+        "UPDATE OR REPLACE face_subjects SET name = 'synthetic/002' WHERE name = 'synthetic/001'",
+        "UPDATE face_images SET subject = 'synthetic/002' WHERE subject = 'synthetic/001'",
+    ],
+)
+def test_a_merge_corrects_every_kind_of_trial(plain, merge):
+    plain.executescript("""
+        INSERT INTO face_scores (run, gallery_subject, probe_id, score)
+        VALUES ('claim', 'synthetic/001', 12, 0), ('claim', 'synthetic/001', 2, 0);
+        INSERT INTO face_scores (run, gallery_subject, probe_subject, score)
+        VALUES ('imported', 'synthetic/001', 'synthetic/002', 0)""")
+    plain.rows(merge)
+    assert plain.column("SELECT genuine FROM face_scores") == [1] * 6
+
+
+def test_a_rename_keeps_a_verdict_that_the_names_do_not_explain(plain):
+    plain.rows("""INSERT INTO face_scores (run, gallery_subject, probe_subject, score, genuine)
+                  VALUES ('spoofs', 'synthetic/001', 'synthetic/001', 0, 0)""")
+    plain.rows("UPDATE face_subjects SET name = 'ada' WHERE name = 'synthetic/001'")
+    assert plain.value("SELECT genuine FROM face_scores WHERE run = 'spoofs'") == 0
+
+
+def test_an_update_of_the_rowid_is_a_new_id(plain):
+    before = mentions(plain, 1)
+    plain.rows("UPDATE face_images SET rowid = 5000 WHERE id = 1")
+    assert mentions(plain, 5000) == before
+    plain.rows("DELETE FROM face_images WHERE id = 5000")
+    plain.rows("INSERT INTO face_images (name) VALUES ('new')")
+    assert plain.value("SELECT id FROM face_images WHERE name = 'new'") == 5001
+    with pytest.raises(sqlite3.IntegrityError, match="never used twice"):
+        plain.rows("UPDATE face_images SET id = 1 WHERE id = 2")

@@ -135,7 +135,7 @@ def test_one_enrolment_rebuilds_one_block(vectors_path):
 def test_a_new_connection_decodes_no_enrolled_photo(small, small_path):
     expected = small.rows(SEARCH, "demo", 13, 5)
     small.rows("SELECT face_index('demo')")
-    small.rows("DELETE FROM face_photos WHERE image_id <> 13")
+    small.rows("UPDATE face_files SET photo = x'00' WHERE id <> 13")
     assert connect(small_path).rows(SEARCH, "demo", 13, 5) == expected
 
 

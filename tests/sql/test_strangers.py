@@ -12,6 +12,8 @@ WRITERS = [
     "face_add('x', x'00')",
     """face_forget('synthetic/001', '{"models": "drop"}')""",
     "face_index('demo')",
+    "face_redetect(1)",
+    "face_run('r', 'demo', 'joint')",
     "face_config('unknown_networks', 1)",
 ]
 TRAPS = {
@@ -45,6 +47,29 @@ def test_stored_sql_cannot_call_a_writer(tmp_path, trap, call):
     assert path.read_bytes() == before
 
 
+@pytest.mark.parametrize(
+    "call",
+    ['"FACE_forget"/**/(1)', "[face_forget] (1)", "`face_forget`--\n(1)", "face_forget \ufeff(1)"],
+)
+@pytest.mark.parametrize("schema", ["main", "other"])
+def test_nor_a_check_however_it_is_spelt_or_wherever(small, small_path, tmp_path, schema, call):
+    small.rows("SELECT face_add_vector('1', '[1]')")
+    small.rows("ATTACH ? AS other", str(tmp_path / "other.db"))
+    stranger = connect(small_path if schema == "main" else tmp_path / "other.db", load=False)
+    stranger.create_function("face_forget", 1, lambda _: 0)
+    stranger.rows(f"CREATE TABLE trap (x CHECK ({call} IS NOT x))")
+    with pytest.raises(sqlite3.DatabaseError, match="unsafe use of face_"):
+        small.rows("INSERT INTO trap VALUES (2)")
+    assert stranger.value("SELECT count(*) FROM trap") == 0
+    assert connect(small_path).value("SELECT count(*) FROM face_images WHERE subject = '1'") == 1
+
+
+def test_a_column_that_is_named_like_a_writer_is_no_trap(small):
+    small.rows("CREATE TABLE mine (face_index INTEGER CHECK (face_index >= 0))")
+    small.rows("INSERT INTO mine SELECT face_index('demo')")
+    assert small.value("SELECT face_index FROM mine") > 0
+
+
 def test_nor_search_which_may_save_templates(small):
     small.rows("CREATE VIEW trap AS SELECT * FROM face_search('demo', 1, 1)")
     with pytest.raises(sqlite3.OperationalError, match="unsafe use"):
@@ -62,7 +87,7 @@ def test_nor_the_command_lines_file_functions(small, small_path):
         "DELETE FROM face_state",
         "UPDATE face_state SET token = x'00'",
         "DROP TABLE face_landmarks",
-        "DROP TRIGGER face_photos_update; UPDATE face_photos SET photo = substr(photo, 1, 99)",
+        "UPDATE face_files SET photo = substr(photo, 1, 99)",
         "DROP TRIGGER face_models_replace; UPDATE face_models SET model = substr(model, 1, 999)",
     ],
 )

@@ -37,10 +37,11 @@ TEST_F(PublishedFile, IsTrustedUntilOneBitChanges) {
 }
 
 // A tilted face whose chip is black but for a spot on the left eye.
-Face spotted_face() {
-  Face face{.landmarks = {{"left_eye", {1200, 800}}, {"right_eye", {1380, 860}}}};
+Image spotted_face() {
+  Image face{.landmarks = {{"left_eye", {1200, 800}}, {"right_eye", {1380, 860}}}};
   face.landmarks.merge(missing_landmarks(face.landmarks, {}));
-  face.chip = Chip{.colour = black_pixels(300, 300, 3), .origin = {1000, 600}, .scale = 0.5};
+  face.chip = std::make_shared<Chip>(
+      Chip{.colour = black_pixels(300, 300, 3), .origin = {1000, 600}, .scale = 0.5});
   cv::circle(as_mat(face.chip->colour), {100, 100}, 6, cv::Scalar::all(255), cv::FILLED);
   return face;
 }
@@ -53,7 +54,7 @@ Complex spot_in(const Pixels& crop) {
 }
 
 TEST(Recogniser, AlignsTheEyeToItsAnchorWithOrWithoutTheMouth) {
-  Face face = spotted_face();
+  Image face = spotted_face();
   const Complex spot = spot_in(Recogniser::align(face));
   EXPECT_LT(std::abs(spot - Complex(38.3, 51.7)), 2);
   face.landmarks.erase("left_mouth");

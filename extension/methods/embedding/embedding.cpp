@@ -1,177 +1,242 @@
-#include "methods/embedding/embedding.h"
-
+// The method `embedding`: compares the vectors of a recognition network, run here or elsewhere.
+// Each pair of poses keeps cosine, unless the model of pose_space.h surely beats it on held-out
+// subjects.
 #include <algorithm>
-#include <limits>
+#include <cmath>
 #include <map>
 #include <set>
 
 #include <nlohmann/json.hpp>
 
-#include "methods/embedding/learning.h"
-#include "methods/envelope.h"
-#include "methods/framework/plan.h"
-#include "methods/framework/recipe.h"
-#include "methods/framework/selection.h"
+#include "methods/embedding/pose_space.h"
+#include "metrics/rates.h"
+#include "metrics/score_set.h"
+#include "model/vector_source.h"
 #include "support/error.h"
+#include "training/cross_validation.h"
+#include "training/held_out.h"
+#include "training/paired_test.h"
+#include "training/selection.h"
 
 namespace face::methods {
 namespace {
 
-constexpr int default_rank = 128;
-constexpr int highest_rank = 512;
 constexpr double fixed_shrinkage = 0.5;
-constexpr double least_shrinkage = 0.001;
 
-LearningSettings settings_of(const Options& options) {
-  LearningSettings settings{
-      .shrinkages = {1, 0.9, fixed_shrinkage, 0.15, 0.02},
-      .rank = static_cast<int>(options.integer("rank", 1, highest_rank).value_or(default_rank)),
-      .seed = static_cast<int>(
-          options.integer("seed", 0, std::numeric_limits<int>::max()).value_or(0))};
-  const std::optional<double> shrinkage = options.number("shrinkage", least_shrinkage, 1);
-  if (!options.flag("tune").value_or(true) || shrinkage) {
-    settings.shrinkages = {shrinkage.value_or(fixed_shrinkage)};
-  }
-  return settings;
+// Cosine, or with a `shrinkage` the pose-pair model.
+PairModel fit_embedding(const TrainingSet& training, ViewPair pair) {
+  const Settings& settings = training.settings;
+  if (!settings.options().has("shrinkage")) return cosine_model(training.input().length());
+  const PoseSpace& space = training.shared([&] {
+    return PoseSpace(training.views, settings.integer("rank"), settings.integer("seed"),
+                     training.job);
+  });
+  return space.fit(pair, settings.number("shrinkage"));
 }
 
-// Training takes a few seconds and a few hundred megabytes, however many vectors there are.
-SelectionLimits limits_for(const VectorSource& source) {
-  constexpr size_t most_numbers = 6'000'000;
-  return {.images = std::clamp<size_t>(most_numbers / source.dimensions(), 100, 12'000),
-          .images_per_pose = 6,
-          .subjects_with_one = 200};
+double equal_error_rate(std::span<const Trial> trials) {
+  metrics::ScoreSetBuilder scores;
+  for (const Trial& trial : trials) scores.add(trial.score, trial.genuine());
+  return metrics::eer(std::move(scores).finish()).value();
 }
 
-VectorSource stored_network(const TrainingRequest& request, const std::string& name) {
-  const Bytes blob = request.find_model(name);
-  OpenModel model = open_model(blob);
-  if (model.info.method == embedding_name) {
-    VectorSource source = VectorSource::read(model.payload, request.permissions);
-    if (source.runs_network()) return source;
+// Adds `sign` times each trial's share of the cross-entropy to its probe's subject.
+void add_losses(std::span<const Trial> trials, double sign, std::map<int, double>& losses) {
+  const Calibration line = fit_calibration(trials).calibration;
+  const auto genuine = static_cast<double>(std::ranges::count_if(trials, &Trial::genuine));
+  const double impostor = static_cast<double>(trials.size()) - genuine;
+  for (const Trial& trial : trials) {
+    const double odds_of_error = trial.genuine() ? -line(trial.score) : line(trial.score);
+    const double loss =
+        std::max(odds_of_error, 0.0) + std::log1p(std::exp(-std::abs(odds_of_error)));
+    losses[trial.probe_subject] += sign * loss / (trial.genuine() ? genuine : impostor);
   }
-  request.options.reject("network", "the name of a stored recognition network");
 }
 
-// Every vector is checked, so that a fault does not hide among those that training passes over.
-VectorSource stored_vectors(std::span<const Sample> samples, Job& job) {
-  std::optional<VectorSource> source;
-  for (const Sample& sample : samples) {
-    if (!sample.face || sample.face->vector.empty()) continue;
-    job.check();
-    if (!source) source.emplace(sample.face->vector.size());
-    try {
-      source->unit_vector(*sample.face);
-    } catch (const Error& error) {
-      throw Error("subject {}: {}", quote(sample.subject), error.what());
-    }
-  }
-  if (!source) {
-    throw Error(
-        "none of the {} images has a vector; add some with face_add_vector, or name a stored "
-        "network in the option 'network'",
-        samples.size());
-  }
-  return std::move(*source);
+// Both have scored the same held-out trials.
+bool beats_cosine(std::span<const Trial> candidate, std::span<const Trial> cosine) {
+  std::map<int, double> gains;
+  add_losses(cosine, 1, gains);
+  add_losses(candidate, -1, gains);
+  return equal_error_rate(candidate) < equal_error_rate(cosine) && gains_surely(gains, 2);
 }
 
 // A pose with too few subjects to be a view would leave its vectors out, where a vector without a
 // pose still gives trials.
-void forget_rare_poses(std::vector<vision::Face>& faces, std::span<const Sample> samples) {
+void forget_rare_poses(std::vector<Image>& images) {
   std::map<std::string, std::set<std::string_view>> subjects;
-  for (size_t i = 0; i < faces.size(); ++i) subjects[faces[i].pose.name].insert(samples[i].subject);
-  const auto is_rare = [&](const vision::Face& face) {
-    return subjects[face.pose.name].size() < min_subjects;
+  for (const Image& image : images) subjects[image.pose.name].insert(image.subject);
+  const auto is_rare = [&](const Image& image) {
+    return subjects[image.pose.name].size() < min_subjects;
   };
-  const bool all_rare = std::ranges::all_of(faces, is_rare);
-  for (vision::Face& face : faces) {
-    if (all_rare || (is_rare(face) && !face.pose.angles)) face.pose = {};
+  const bool all_rare = std::ranges::all_of(images, is_rare);
+  for (Image& image : images) {
+    if (all_rare || (is_rare(image) && !image.pose.angles)) image.pose = {};
   }
 }
 
-// The same samples, with nothing in their faces but pose, landmarks and unit vector.
-std::vector<Sample> embedded(std::vector<Sample> samples, const VectorSource& source, Job& job) {
-  std::vector<vision::Face> faces(samples.size());
-  const auto embed = [&](size_t i) {
-    const vision::Face& face = *samples[i].face;
-    faces[i] = {.pose = face.pose, .landmarks = face.landmarks, .vector = source.unit_vector(face)};
-  };
-  job.for_each(samples.size(), embed, "embedding");
-  forget_rare_poses(faces, samples);
-  for (size_t i = 0; i < samples.size(); ++i) {
-    samples[i].face = std::make_shared<const vision::Face>(std::move(faces[i]));
-  }
-  return samples;
-}
-
-// Nothing if the subjects are too few, which leaves plain cosine.
-std::optional<Population> population_of(std::span<const Sample> samples) {
-  try {
-    return gather_population(samples, [](const vision::Face&) { return true; });
-  } catch (const Error&) {
-    return std::nullopt;
-  }
-}
-
-class Embedding final : public Method {
+class EmbeddingLearner final : public Learner {
  public:
-  std::string_view name() const override { return embedding_name; }
-
-  // `learnt` is a report in the resolved options, allowed so that they can be passed back.
-  void check_request(const TrainingRequest& request) const override {
-    const Options& options = request.options;
-    options.allow_only(
-        {"calibrate", "learnt", "network", "pairs", "rank", "seed", "shrinkage", "tune"});
-    options.flag("calibrate");
-    options.text("network");
-    check_pairs_option(options);
-    settings_of(options);
+  EmbeddingLearner(const TrainingRequest& request, Settings settings)
+      : settings_(std::move(settings)) {
+    const std::optional<std::string> name = request.options.text("network");
+    if (!name) return;
+    const Bytes blob = request.find_model(*name);
+    auto [info, payload] = open_model(blob);
+    if (info.method == request.method)
+      source_.emplace(VectorSource::read(payload, request.permissions));
+    if (!source_ || !source_->runs_network()) {
+      request.options.reject("network", "the name of a stored recognition network");
+    }
   }
 
-  bool trains_on_colour(const TrainingRequest& request) const override {
-    return request.options.has("network");
+  Traits traits() const override {
+    return {source_ ? source_->needs() : Needs{.vector = true}, /*symmetric=*/true,
+            /*uses_stand_ins=*/false, /*works_untrained=*/true};
   }
 
-  Bytes train(const TrainingRequest& request, std::span<const Sample> samples,
-              Job& job) const override {
-    const Options& options = request.options;
-    const std::optional<std::string> network = options.text("network");
-    EmbeddingModel model{network ? stored_network(request, *network)
-                                 : stored_vectors(samples, job)};
-    ModelInfo info{.method = std::string(embedding_name), .requested_options = options.dump()};
-    const LearningSettings settings = settings_of(options);
+  std::vector<Image> choose(std::vector<Image> images, Job& job) override {
+    if (!source_) check_stored_vectors(images, job);
+    if (!settings_.flag("calibrate")) return {};
+    // So that training takes a few seconds and a few hundred megabytes, however many there are.
+    constexpr size_t most_numbers = 6'000'000;
+    images = select_images(
+        std::move(images),
+        {.images = std::clamp<size_t>(most_numbers / source_->dimensions(), 100, 12'000),
+         .images_per_pose = 6,
+         .subjects_with_one = 200},
+        settings_.integer("seed"));
+    job.for_each(
+        images.size(), [&](size_t i) { images[i].vector = source_->unit_vector(images[i]); },
+        "embedding");
+    forget_rare_poses(images);
+    return images;
+  }
 
-    Learning learning{.report = "[]"};
-    if (options.flag("calibrate").value_or(true)) {
-      const auto usable = [&](const vision::Face& face) { return model.source.can_read(face); };
-      const std::vector<Sample> vectors =
-          embedded(select_samples(samples, usable, limits_for(model.source), settings.seed),
-                   model.source, job);
-      if (const auto population = population_of(vectors)) {
-        learning = learn_from_vectors(*population, options, settings, job);
-        info.images = population->trained_images();
+  TrialsByPair learn(const Population& population, std::span<const PlannedPair> plan,
+                     Job& job) override {
+    const std::vector<Round> rounds = make_rounds(population, settings_.integer("seed"));
+    size_t folds = 0;
+    for (const Round& round : rounds) folds += round.size();
+    CrossValidation validation(
+        {fit_embedding, population, plan}, rounds,
+        std::max<size_t>(1000, most_held_out_scores / (plan.size() * folds)));
+    const Corpus& corpus = validation.corpus();
+    const TrialsByPair cosine =
+        validation.trials(corpus.all_pairs(), with_shrinkage({}), Purpose::comparing, job);
+    if (std::ranges::none_of(cosine, can_calibrate)) return cosine;
+
+    TrialsByPair trials = cosine;
+    const std::vector<Settings> chosen = hold_contests(validation, trials, job);
+    learnt_ = {population.views, cosine_over_all_pairs(cosine), corpus.fit_all(chosen, job)};
+    for (size_t i = 0; i < plan.size(); ++i) {
+      if (!can_calibrate(cosine[i])) continue;
+      const Json* shrinkage = chosen[i].options().find("shrinkage");
+      report_.push_back({{"gallery", population.views.poses()[plan[i].views.gallery].name},
+                         {"probe", population.views.poses()[plan[i].views.probe].name},
+                         {"shrinkage", shrinkage != nullptr ? *shrinkage : Json()},
+                         {"eer", equal_error_rate(trials[i])},
+                         {"cosine_eer", equal_error_rate(cosine[i])}});
+    }
+    return trials;
+  }
+
+  Settings describe(const Lines& /*lines*/, ModelInfo& info) const override {
+    info.options = dump_json({{"learnt", report_}});
+    return settings_;
+  }
+
+  void write(const Lines& lines, ByteWriter& writer) const override {
+    std::optional<PoseScorers> learnt = learnt_;
+    if (learnt) learnt->pairs = calibrated(learnt->pairs, lines);
+    write_vector_model(writer, *source_, learnt);
+  }
+
+ private:
+  // All of them, so that a fault does not hide among those that training passes over.
+  void check_stored_vectors(std::span<const Image> images, Job& job) {
+    source_.emplace(images.front().vector.size());
+    for (const Image& image : images) {
+      job.check();
+      try {
+        source_->unit_vector(image);
+      } catch (const Error& error) {
+        throw Error("subject {}: {}", quote(image.subject), error.what());
       }
     }
-    model.learnt = std::move(learning.scorers);
-    info.held_out_scores = std::move(learning.held_out_scores);
-    info.options = options.with("rank", std::to_string(settings.rank))
-                       .with("seed", std::to_string(settings.seed))
-                       .with("learnt", learning.report)
-                       .dump();
-
-    ByteWriter writer = begin_model(info);
-    model.write(writer);
-    return std::move(writer).seal();
   }
 
-  std::shared_ptr<const Verifier> load(const ModelInfo& /*info*/, ByteReader& payload,
-                                       const Permissions& permissions) const override {
-    return make_verifier(EmbeddingModel::read(payload, permissions));
+  Settings with_shrinkage(const Json& value) const {
+    return Settings(settings_.options().with("shrinkage", value.dump()));
   }
+
+  std::vector<double> shrinkages() const {
+    if (settings_.options().has("shrinkage")) return {settings_.number("shrinkage")};
+    if (!settings_.flag("tune")) return {fixed_shrinkage};
+    return {1, 0.9, fixed_shrinkage, 0.15, 0.02};
+  }
+
+  // Each pair's settings. `trials` are cosine's, and are replaced where a learnt model beats it.
+  std::vector<Settings> hold_contests(CrossValidation& validation, TrialsByPair& trials,
+                                      Job& job) const {
+    struct Challenger {
+      double cost = HUGE_VAL;
+      double shrinkage = 0;
+      std::vector<Trial> trials;
+    };
+    // Where cosine makes no error, nothing can be shown to beat it.
+    std::vector<size_t> open = validation.corpus().all_pairs();
+    std::erase_if(open, [&](size_t i) {
+      return !can_calibrate(trials[i]) || equal_error_rate(trials[i]) == 0;
+    });
+    std::vector<Challenger> best(open.size());
+    for (const double shrinkage : shrinkages()) {
+      TrialsByPair found =
+          validation.trials(open, with_shrinkage(shrinkage), Purpose::comparing, job);
+      job.for_each(open.size(), [&](size_t i) {
+        if (found[i].size() != trials[open[i]].size()) return;
+        const double cost = fit_calibration(found[i]).cost;
+        if (cost < best[i].cost) best[i] = {cost, shrinkage, std::move(found[i])};
+      });
+    }
+    std::vector<Settings> chosen(trials.size(), with_shrinkage({}));
+    job.for_each(open.size(), [&](size_t i) {
+      if (best[i].trials.empty() || !beats_cosine(best[i].trials, trials[open[i]])) return;
+      chosen[open[i]] = with_shrinkage(best[i].shrinkage);
+      trials[open[i]] = std::move(best[i].trials);
+    });
+    return chosen;
+  }
+
+  Scorer cosine_over_all_pairs(const TrialsByPair& cosine) const {
+    std::vector<Trial> pooled;
+    for (const std::vector<Trial>& some : cosine)
+      pooled.insert(pooled.end(), some.begin(), some.end());
+    Scorer scorer(cosine_model(static_cast<Index>(source_->dimensions())));
+    scorer.calibrate(fit_calibration(pooled).calibration);
+    return scorer;
+  }
+
+  Settings settings_;
+  std::optional<VectorSource> source_;
+  std::optional<PoseScorers> learnt_;
+  Json report_ = Json::array();  // what each pair of poses uses, and its held-out error
 };
 
 }  // namespace
 
-std::unique_ptr<const Method> embedding_method() { return std::make_unique<const Embedding>(); }
+Method embedding() {
+  return {.name = "embedding",
+          .settings = with_common_settings(
+              {free_setting("network", [](const Options& options) { options.text("network"); }),
+               free_setting("shrinkage",
+                            [](const Options& options) { options.number("shrinkage", 0.001, 1); }),
+               integer_setting("rank", 128, 1, 512), report_setting()}),
+          .start =
+              [](const TrainingRequest& request, const Settings& settings) {
+                return std::make_unique<EmbeddingLearner>(request, settings);
+              },
+          .load = read_vector_model};
+}
 
 }  // namespace face::methods

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "methods/algebra/decompose.h"
-#include "methods/algebra/pca.h"
+#include "algebra/decompose.h"
+#include "algebra/pca.h"
 #include "methods/statistics/pair_moments.h"
 
 namespace face::methods {
@@ -102,13 +102,11 @@ PoseSpace::PoseSpace(std::span<const View> views, Index rank, uint64_t seed, Job
   }
 }
 
-std::vector<PairModel> PoseSpace::fit(ViewPair pair, std::span<const double> shrinkages) const {
+PairModel PoseSpace::fit(ViewPair pair, double shrinkage) const {
   const Space& gallery = spaces_[pair.gallery];
   const Space& probe = spaces_[pair.probe];
   const GenuinePairs genuine = genuine_pairs(views_[pair.gallery], views_[pair.probe]);
-  if (genuine.size() == 0 || !from_coordinates_) {
-    return std::vector(shrinkages.size(), cosine_model(gallery.centred.length()));
-  }
+  if (genuine.size() == 0 || !from_coordinates_) return cosine_model(gallery.centred.length());
 
   double correlation = 0;
   for (Index k = 0; k < genuine.size(); ++k) {
@@ -119,17 +117,12 @@ std::vector<PairModel> PoseSpace::fit(ViewPair pair, std::span<const double> shr
   const PairMoments moments =
       pair_moments(gallery.image_coordinates, probe.image_coordinates, genuine);
 
-  std::vector<PairModel> models;
-  for (const double shrinkage : shrinkages) {
-    const Forms forms = fit_forms(moments, correlation, gallery.centred.length(), shrinkage);
-    const Encoder& u = gallery.coordinates;
-    const Encoder vector = Encoder::sum({gallery.centred.times(forms.cosine_weight),
-                                         u.project(forms.cross).then(from_coordinates_)});
-    models.push_back(
-        PairModel::of({.gallery = {vector, u.quadratic(forms.gallery)},
-                       .probe = {probe.centred, probe.coordinates.quadratic(forms.probe)}}));
-  }
-  return models;
+  const Forms forms = fit_forms(moments, correlation, gallery.centred.length(), shrinkage);
+  const Encoder& u = gallery.coordinates;
+  const Encoder vector = Encoder::sum(
+      {gallery.centred.times(forms.cosine_weight), u.project(forms.cross).then(from_coordinates_)});
+  return PairModel::of({.gallery = {vector, u.quadratic(forms.gallery)},
+                        .probe = {probe.centred, probe.coordinates.quadratic(forms.probe)}});
 }
 
 }  // namespace face::methods

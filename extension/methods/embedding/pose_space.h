@@ -9,7 +9,7 @@
 #include <span>
 #include <vector>
 
-#include "methods/framework/training.h"
+#include "training/training_set.h"
 
 namespace face::methods {
 
@@ -21,9 +21,9 @@ class PoseSpace {
   // `views` hold unit vectors; none is empty. They must outlive this object.
   PoseSpace(std::span<const View> views, Index rank, uint64_t seed, Job& job);
 
-  // One model for each shrinkage, from above 0, which trusts the training pairs, to 1, which is
+  // `shrinkage` is from above 0, which trusts the training pairs, to 1, which is
   // the cosine of the centred vectors.
-  std::vector<PairModel> fit(ViewPair pair, std::span<const double> shrinkages) const;
+  PairModel fit(ViewPair pair, double shrinkage) const;
 
  private:
   struct Space {

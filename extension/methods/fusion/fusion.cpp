@@ -1,25 +1,20 @@
-#include "methods/fusion/fusion.h"
-
+// The method `fusion`: combines any trained models, which it then contains (Kim & Kittler, 3.1).
 #include <algorithm>
-#include <limits>
 #include <set>
 
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "methods/envelope.h"
-#include "methods/framework/held_out.h"
-#include "methods/framework/plan.h"
-#include "methods/framework/recipe.h"
-#include "methods/framework/selection.h"
-#include "methods/fusion/evidence.h"
-#include "methods/stored_network.h"
+#include "methods/fusion/weights.h"
+#include "methods/registry.h"
+#include "model/member_source.h"
 #include "support/error.h"
+#include "training/cross_validation.h"
+#include "training/held_out.h"
+#include "training/selection.h"
 
 namespace face::methods {
 namespace {
-
-// A fusion learns a few numbers for each pair of views.
-constexpr SelectionLimits limits{.images = 2500, .images_per_pose = 4, .subjects_with_one = 200};
 
 std::vector<std::string> member_names(const Options& options) {
   const Json* names = options.find("members");
@@ -33,7 +28,8 @@ std::vector<std::string> member_names(const Options& options) {
   return names->get<std::vector<std::string>>();
 }
 
-std::vector<double> given_weights(const Options& options, size_t members) {
+std::vector<double> given_weights(const Options& options) {
+  const size_t members = member_names(options).size();
   const Json* weights = options.find("weights");
   if (weights == nullptr) return {};
   const auto is_weight = [](const Json& one) { return one.is_number() && one >= 0 && one <= 1e6; };
@@ -42,209 +38,227 @@ std::vector<double> given_weights(const Options& options, size_t members) {
       *std::max_element(weights->begin(), weights->end()) == 0) {
     options.reject("weights", fmt::format("{} numbers from 0 to a million, not all zero", members));
   }
+  if (options.text("rule").value_or("weighted") != "weighted") {
+    options.reject("rule", "weighted, since 'weights' are given");
+  }
   return weights->get<std::vector<double>>();
-}
-
-struct FusionSettings {
-  std::vector<std::string> members;
-  std::vector<double> weights;
-  std::string rule_name;
-  bool calibrate;
-  int64_t seed;
-
-  // `learnt` is a report in the resolved options, allowed so that they can be passed back.
-  explicit FusionSettings(const Options& options)
-      : members(member_names(options)),
-        weights(given_weights(options, members.size())),
-        rule_name(options.choice("rule", fusion_rule_names()).value_or("weighted")),
-        calibrate(options.flag("calibrate").value_or(true)),
-        seed(options.integer("seed", 0, std::numeric_limits<int>::max()).value_or(0)) {
-    options.allow_only(
-        {"calibrate", "learnt", "members", "pairs", "rule", "seed", "tune", "weights"});
-    options.flag("tune");
-    check_pairs_option(options);
-    if (!weights.empty() && rule() != FusionRule::weighted) {
-      options.reject("rule", "weighted, since 'weights' are given");
-    }
-  }
-
-  FusionRule rule() const {
-    const auto names = fusion_rule_names();
-    return static_cast<FusionRule>(std::ranges::find(names, rule_name) - names.begin());
-  }
-
-  bool learns_weights() const { return rule() == FusionRule::weighted && weights.empty(); }
-};
-
-struct Ingredients {
-  std::vector<Bytes> blobs;
-  std::vector<ModelInfo> infos;
-  Members verifiers;
-};
-
-Ingredients find_members(const TrainingRequest& request) {
-  Ingredients found;
-  for (const std::string& name : member_names(request.options)) {
-    const Bytes& blob = found.blobs.emplace_back(request.find_model(name));
-    if (found.infos.emplace_back(describe_model(blob)).method == detector_method) {
-      throw Error("member {} is a detector; expected a verifier", quote(name));
-    }
-    if (fusion_depth(blob) >= deepest_fusion) {
-      throw Error("member {} already nests fusions {} deep, which is the limit", quote(name),
-                  deepest_fusion);
-    }
-    found.verifiers.push_back(load_verifier(blob, request.permissions));
-  }
-  return found;
 }
 
 // A member is too sure of the people that it learnt from, and would get the wrong scale and weight.
 void refuse_overlap(const std::string& name, const ModelInfo& member,
-                    std::span<const Sample> samples) {
-  std::set<std::string_view> subjects;
+                    const std::vector<std::string>& present_names, std::span<const Image> images) {
+  std::set<std::string_view> subjects(present_names.begin(), present_names.end());
   std::set<std::string_view> photos;
   for (const TrainedImage& image : member.images) {
     subjects.insert(image.subject);
     photos.insert(image.fingerprint);
   }
-  for (const Sample& sample : samples) {
-    if (!subjects.contains(sample.subject) && !photos.contains(sample.fingerprint)) continue;
+  for (const Image& image : images) {
+    if (!subjects.contains(image.subject) && !photos.contains(image.fingerprint)) continue;
     throw Error("member {} was trained on {}subject {}; a fusion needs subjects that no member saw",
-                quote(name), subjects.contains(sample.subject) ? "" : "an image of ",
-                quote(sample.subject));
+                quote(name),
+                std::ranges::count(member.images, image.subject, &TrainedImage::subject) != 0
+                    ? ""
+                    : "an image of ",
+                quote(image.subject));
   }
 }
 
-std::vector<TrainedImage> inherited_images(const std::vector<ModelInfo>& members) {
-  std::set<std::pair<std::string, std::string>> seen;
-  std::vector<TrainedImage> images;
-  for (const ModelInfo& member : members) {
-    for (const TrainedImage& image : member.images) {
-      if (!seen.emplace(image.subject, image.fingerprint).second) continue;
-      images.push_back({image.subject, image.fingerprint, /*inherited=*/true});
-    }
-  }
-  return images;
-}
-
-// A pair of views without genuine trials of its own is scaled and weighted as all are together.
-std::map<ViewPair, Combiner> fit_combiners(const std::map<ViewPair, Evidence>& evidence,
-                                           const FusionSettings& settings) {
-  if (std::ranges::none_of(evidence,
-                           [](const auto& pair) { return can_calibrate(pair.second.trials); })) {
-    throw Error(
-        "too few subjects: a fusion needs at least {} with two images, in poses that all its "
-        "members compare",
-        min_subjects);
-  }
-  const auto fit = [&](const Evidence& some) {
-    return Combiner::fit(settings.rule(), settings.weights, some);
+Evidence ask_members(const std::vector<const Matcher*>& matchers,
+                     const std::vector<TrainingImage>& gallery,
+                     const std::vector<TrainingImage>& probe, size_t most_impostors, Job& job) {
+  const auto labels_of = [](const std::vector<TrainingImage>& images) {
+    std::vector<Label> labels(images.size());
+    std::ranges::transform(images, labels.begin(), &TrainingImage::label);
+    return labels;
   };
-  const Combiner overall = fit(pooled(evidence));
-  std::map<ViewPair, Combiner> combiners;
-  for (const auto& [pair, own] : evidence) {
-    combiners.emplace(pair, can_calibrate(own.trials) ? fit(own) : overall);
+  const auto comparisons = choose_comparisons(labels_of(gallery), labels_of(probe), most_impostors);
+  Evidence evidence{.scores = Matrix(matchers.size(), comparisons.size())};
+  for (const auto [i, j] : comparisons) {
+    evidence.trials.push_back({0, gallery[i].label.subject, probe[j].label.subject});
   }
-  return combiners;
-}
-
-// Drops the pairs that cannot be calibrated, and returns the others' held-out scores.
-Bytes calibrate(std::map<ViewPair, Combiner>& combiners,
-                const std::map<ViewPair, Evidence>& evidence, const FusionSettings& settings,
-                const Population& population, Job& job) {
-  std::vector<std::vector<Trial>> trials;
-  for (const auto& [pair, own] : evidence) {
-    job.check();
-    const Combiner& combiner = combiners.at(pair);
-    trials.push_back(settings.learns_weights() && can_calibrate(own.trials)
-                         ? combiner.combine_held_out(own, settings.seed)
-                         : combiner.combine(own));
-  }
-  const std::vector<std::optional<Calibration>> lines = calibrate_pairs(trials);
-  auto line = lines.begin();
-  for (const auto& [pair, own] : evidence) {
-    if (*line) {
-      combiners.at(pair).calibration = **line;
-    } else {
-      combiners.erase(pair);
-    }
-    ++line;
-  }
-  return held_out_score_set(trials, lines, population.subjects);
-}
-
-std::string resolved_options(const Options& given, const FusionSettings& settings,
-                             const ViewTable& views,
-                             const std::map<ViewPair, Combiner>& combiners) {
-  Json options = Json::parse(given.dump());
-  options.update(
-      {{"rule", settings.rule_name}, {"calibrate", settings.calibrate}, {"seed", settings.seed}});
-  options.erase("learnt");
-  for (const auto& [pair, combiner] : combiners) {
-    if (!settings.learns_weights()) break;
-    Json weights;
-    for (const Combiner::Input& input : combiner.inputs) weights.push_back(input.weight);
-    options["learnt"].push_back({{"gallery", views.poses()[pair.gallery].name},
-                                 {"probe", views.poses()[pair.probe].name},
-                                 {"weights", weights}});
-  }
-  return options.dump(-1, ' ', false, Json::error_handler_t::replace);
-}
-
-class Fusion final : public Method {
- public:
-  std::string_view name() const override { return fusion_name; }
-
-  void check_request(const TrainingRequest& request) const override {
-    const FusionSettings checked(request.options);
-  }
-
-  bool trains_on_colour(const TrainingRequest& request) const override {
-    return any_reads_colour(find_members(request).verifiers);
-  }
-
-  Bytes train(const TrainingRequest& request, std::span<const Sample> samples,
-              Job& job) const override {
-    const FusionSettings settings(request.options);
-    const Ingredients members = find_members(request);
-    for (size_t i = 0; i < members.infos.size(); ++i) {
-      refuse_overlap(settings.members[i], members.infos[i], samples);
-    }
-
-    const auto usable = [&](const vision::Face& face) {
-      return all_can_read(members.verifiers, face);
+  for (Index member = 0; member < std::ssize(matchers); ++member) {
+    const Matcher& matcher = *matchers[member];
+    const auto templates_of = [&](const std::vector<TrainingImage>& images, Side side) {
+      std::vector<std::vector<float>> templates(images.size());
+      job.for_each(images.size(),
+                   [&](size_t i) { templates[i] = matcher.encode(*images[i].image, side); });
+      return templates;
     };
-    const std::vector<Sample> selected = select_samples(samples, usable, limits, settings.seed);
-    if (selected.empty()) {
-      throw Error("none of the {} images has the face or vector that every member needs",
-                  samples.size());
+    const auto galleries = templates_of(gallery, Side::gallery);
+    const auto probes = templates_of(probe, Side::probe);
+    for (Index trial = 0; trial < std::ssize(comparisons); ++trial) {
+      job.check();
+      const auto [i, j] = comparisons[trial];
+      evidence.scores(member, trial) = matcher.score(galleries[i].data(), probes[j].data());
     }
-    const Population population = gather_population(selected, usable);
-    const auto evidence = gather_evidence(members.verifiers, population, request.options, job);
-    std::map<ViewPair, Combiner> combiners = fit_combiners(evidence, settings);
+  }
+  return evidence;
+}
 
-    ModelInfo info{.method = std::string(fusion_name),
-                   .requested_options = request.options.dump(),
-                   .images = population.trained_images()};
-    std::ranges::copy(inherited_images(members.infos), std::back_inserter(info.images));
-    if (settings.calibrate) {
-      info.held_out_scores = calibrate(combiners, evidence, settings, population, job);
+Evidence pooled(const std::vector<Evidence>& pairs) {
+  Evidence all;
+  for (const Evidence& evidence : pairs) {
+    if (evidence.trials.empty()) continue;
+    std::ranges::copy(evidence.trials, std::back_inserter(all.trials));
+    all.scores.conservativeResize(evidence.scores.rows(), std::ssize(all.trials));
+    all.scores.rightCols(evidence.scores.cols()) = evidence.scores;
+  }
+  return all;
+}
+
+class FusionLearner final : public Learner {
+ public:
+  FusionLearner(const TrainingRequest& request, Settings settings)
+      : settings_(std::move(settings)),
+        names_(member_names(request.options)),
+        weights_(given_weights(request.options)) {
+    for (const std::string& name : names_) {
+      const Bytes& blob = blobs_.emplace_back(request.find_model(name));
+      if (headers_.emplace_back(open_model(blob).info).kind != ModelKind::verifier) {
+        throw Error("member {} is a detector; expected a verifier", quote(name));
+      }
+      if (fusion_depth(blob) >= deepest_fusion) {
+        throw Error("member {} already nests fusions {} deep, which is the limit", quote(name),
+                    deepest_fusion);
+      }
+      subjects_.push_back(request.find_subjects(name));
+      members_.push_back(load_verifier(blob, request.permissions));
     }
-    info.options = resolved_options(request.options, settings, population.views, combiners);
-
-    ByteWriter writer = begin_model(info);
-    write_fusion(writer, members.blobs, population.views, combiners);
-    return std::move(writer).seal();
   }
 
-  std::shared_ptr<const Verifier> load(const ModelInfo& /*info*/, ByteReader& payload,
-                                       const Permissions& permissions) const override {
-    return read_fusion(payload, permissions);
+  Traits traits() const override { return {needs_of(members_)}; }
+
+  // A fusion learns only a few numbers for each pair of views.
+  std::vector<Image> choose(std::vector<Image> images, Job& /*job*/) override {
+    for (size_t i = 0; i < names_.size(); ++i)
+      refuse_overlap(names_[i], headers_[i], subjects_[i], images);
+    return select_images(std::move(images),
+                         {.images = 2500, .images_per_pose = 4, .subjects_with_one = 200},
+                         settings_.integer("seed"));
   }
+
+  TrialsByPair learn(const Population& population, std::span<const PlannedPair> plan,
+                     Job& job) override {
+    views_ = population.views;
+    plan_ = plan;
+    const std::vector<Evidence> evidence = gather_evidence(population, job);
+    fit_combiners(evidence);
+    if (!settings_.flag("calibrate")) return {};
+
+    const auto folds =
+        folds_for_every_trial(std::ssize(population.subjects), settings_.integer("seed"));
+    const auto try_pair = [&](size_t fold, size_t i) {
+      if (learns_weights() && can_calibrate(evidence[i].trials)) {
+        return held_out_trials(*combiners_[i], evidence[i], folds, fold);
+      }
+      return fold == 0 && combiners_[i] ? combined_trials(*combiners_[i], evidence[i])
+                                        : std::vector<Trial>();
+    };
+    return cross_validate(folds.size(), plan.size(), try_pair, job, "calibrating");
+  }
+
+  Settings describe(const Lines& lines, ModelInfo& info) const override {
+    std::set<std::pair<std::string, std::string>> seen;
+    for (const ModelInfo& member : headers_) {
+      for (const auto& [subject, fingerprint, inherited] : member.images) {
+        if (seen.emplace(subject, fingerprint).second)
+          info.images.push_back({subject, fingerprint, true});
+      }
+    }
+    Json report;
+    for (const auto& [pair, combiner] : kept(lines)) {
+      Json weights;
+      for (const Combiner::Input& input : combiner.inputs) weights.push_back(input.weight);
+      report.push_back({{"gallery", views_.poses()[pair.gallery].name},
+                        {"probe", views_.poses()[pair.probe].name},
+                        {"weights", weights}});
+    }
+    if (learns_weights()) info.options = dump_json({{"learnt", report}});
+    return settings_;
+  }
+
+  void write(const Lines& lines, ByteWriter& writer) const override {
+    write_fusion(writer, blobs_, views_, kept(lines));
+  }
+
+ private:
+  bool learns_weights() const { return settings_.choice("rule") == "weighted" && weights_.empty(); }
+
+  // None for a pair of views that some member does not serve.
+  std::vector<Evidence> gather_evidence(const Population& population, Job& job) const {
+    const size_t impostors = std::max<size_t>(4000, most_held_out_scores / plan_.size());
+    std::vector<Evidence> evidence(plan_.size());
+    const auto score_pair = [&](size_t i) {
+      const ViewPair pair = plan_[i].views;
+      const std::vector<const Matcher*> matchers = matchers_for(members_, views_, pair);
+      if (matchers.empty()) return;
+      evidence[i] = ask_members(matchers, population.images[pair.gallery],
+                                population.images[pair.probe], impostors, job);
+    };
+    job.for_each(plan_.size(), score_pair, "scoring");
+    return evidence;
+  }
+
+  // A pair of views without genuine trials of its own is scaled and weighted as all are together.
+  void fit_combiners(const std::vector<Evidence>& evidence) {
+    if (std::ranges::none_of(evidence, can_calibrate, &Evidence::trials)) {
+      throw Error(
+          "too few subjects: a fusion needs at least {} with two images, in poses that all its "
+          "members compare",
+          min_subjects);
+    }
+    const auto& choices = Combiner::choices;
+    const auto choice =
+        std::ranges::find(choices, settings_.choice("rule"), &Combiner::Choice::name) -
+        choices.begin();
+    const Combiner overall = fit_combiner(choice, weights_, pooled(evidence));
+    for (const Evidence& own : evidence) {
+      std::optional<Combiner>& combiner = combiners_.emplace_back();
+      if (!own.trials.empty())
+        combiner = can_calibrate(own.trials) ? fit_combiner(choice, weights_, own) : overall;
+    }
+  }
+
+  std::map<ViewPair, Combiner> kept(const Lines& lines) const {
+    std::map<ViewPair, Combiner> pairs;
+    for (size_t i = 0; i < plan_.size(); ++i) {
+      if (lines[i] && combiners_[i])
+        (pairs[plan_[i].views] = *combiners_[i]).calibration = *lines[i];
+    }
+    return pairs;
+  }
+
+  Settings settings_;
+  std::vector<std::string> names_;
+  std::vector<double> weights_;
+  std::vector<Bytes> blobs_;
+  std::vector<ModelInfo> headers_;
+  std::vector<std::vector<std::string>> subjects_;
+  Members members_;
+  ViewTable views_;
+  std::span<const PlannedPair> plan_;
+  std::vector<std::optional<Combiner>> combiners_;  // of each planned pair
 };
 
 }  // namespace
 
-std::unique_ptr<const Method> fusion_method() { return std::make_unique<const Fusion>(); }
+Method fusion() {
+  std::vector<std::string_view> rules(Combiner::choices.size());
+  std::ranges::transform(Combiner::choices, rules.begin(), &Combiner::Choice::name);
+  return {.name = fusion_name,
+          .settings = with_common_settings(
+              {free_setting("members", member_names), choice_setting("rule", rules),
+               free_setting("weights", given_weights), report_setting()}),
+          .start =
+              [](const TrainingRequest& request, const Settings& settings) {
+                return std::make_unique<FusionLearner>(request, settings);
+              },
+          .load =
+              [](ByteReader& payload, const Permissions& permissions) {
+                return read_fusion(payload,
+                                   [&](ByteView blob) { return load_verifier(blob, permissions); });
+              }};
+}
 
 }  // namespace face::methods

@@ -1,10 +1,11 @@
 #include "methods/fusion/weights.h"
 
+#include <algorithm>
 #include <numeric>
 #include <set>
 #include <vector>
 
-#include "methods/algebra/decompose.h"
+#include "algebra/decompose.h"
 
 namespace face::methods {
 namespace {
@@ -30,7 +31,70 @@ Vector solve_not_negative(const Matrix& covariance, const Vector& gap) {
   return weights;
 }
 
+Matrix confidences_of(const Combiner& combiner, Matrix scores) {
+  for (Index member = 0; member < scores.rows(); ++member) {
+    const Calibration& line = combiner.inputs[member].confidence;
+    scores.row(member) = line.slope * scores.row(member).array() + line.intercept;
+  }
+  return scores;
+}
+
 }  // namespace
+
+Combiner fit_combiner(uint8_t choice, std::span<const double> weights, const Evidence& evidence) {
+  Combiner combiner{choice};
+  for (const auto scores : evidence.scores.rowwise()) {
+    const double range = scores.maxCoeff() - scores.minCoeff();
+    combiner.inputs.push_back(
+        {range > 1e-9 ? Calibration{1 / range, -scores.minCoeff() / range} : Calibration{0, 0.5}});
+  }
+  if (Combiner::choices.at(choice).name != "weighted") return combiner;
+  const Vector chosen =
+      weights.empty() ? learn_weights(confidences_of(combiner, evidence.scores), evidence.trials)
+                      : Vector::Map(weights.data(), std::ssize(weights));
+  for (Index member = 0; member < chosen.size(); ++member) {
+    combiner.inputs[member].weight = chosen[member] / chosen.sum();
+  }
+  return combiner;
+}
+
+std::vector<Trial> combined_trials(const Combiner& combiner, const Evidence& evidence) {
+  std::vector<Trial> trials = evidence.trials;
+  for (Index i = 0; i < std::ssize(trials); ++i) {
+    trials[i].score = combiner({evidence.scores.col(i).data(), combiner.inputs.size()});
+  }
+  return trials;
+}
+
+std::vector<Trial> held_out_trials(const Combiner& combiner, const Evidence& evidence,
+                                   std::span<const Fold> folds, size_t fold) {
+  // About their means, so that other weights do not also shift the score.
+  Matrix confidences = confidences_of(combiner, evidence.scores);
+  confidences.colwise() -= Vector(confidences.rowwise().mean());
+  const Vector mean_scores = evidence.scores.rowwise().mean();
+  const double mean = combiner({mean_scores.data(), combiner.inputs.size()});
+
+  std::vector<int> columns;
+  std::vector<Trial> training;
+  std::vector<int> tested;
+  for (int i = 0; i < std::ssize(evidence.trials); ++i) {
+    const Trial& trial = evidence.trials[i];
+    const auto holds_out = [&](const Fold& some) {
+      return some[trial.gallery_subject] && some[trial.probe_subject];
+    };
+    if (!folds[fold][trial.gallery_subject] && !folds[fold][trial.probe_subject]) {
+      columns.push_back(i);
+      training.push_back(trial);
+    } else if (holds_out(folds[fold]) && std::ranges::none_of(folds.first(fold), holds_out)) {
+      tested.push_back(i);
+    }
+  }
+  const Vector weights = learn_weights(confidences(Eigen::all, columns), training);
+  std::vector<Trial> trials;
+  for (const int i : tested)
+    trials.emplace_back(evidence.trials[i]).score = mean + weights.dot(confidences.col(i));
+  return trials;
+}
 
 Vector learn_weights(const MatrixView& confidences, std::span<const Trial> trials) {
   const Index members = confidences.rows();

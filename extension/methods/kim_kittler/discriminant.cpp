@@ -11,7 +11,7 @@
 namespace face::methods {
 
 Recipe discriminant_recipe(Recipe recipe, bool mirror) {
-  recipe.crop = kim_kittler_crop;
+  recipe.cropping = {kim_kittler_crop};
   recipe.identifies = true;
   recipe.settings.insert(recipe.settings.begin(), noise_setting("beta", 0.03));
   recipe.settings.push_back(integer_setting("dimensions", 32, 1, 1024, {16, 32, 64, 128}));
@@ -21,13 +21,13 @@ Recipe discriminant_recipe(Recipe recipe, bool mirror) {
   return recipe;
 }
 
-std::vector<int> all_views(const Training& training) {
+std::vector<int> all_views(const TrainingSet& training) {
   std::vector<int> views(training.views.size());
   std::iota(views.begin(), views.end(), 0);
   return views;
 }
 
-Matrix images_of(const Training& training, const std::vector<int>& views) {
+Matrix images_of(const TrainingSet& training, const std::vector<int>& views) {
   Index count = 0;
   for (const int view : views) count += training.views[view].size();
   Matrix images(training.input().length(), count);
@@ -40,7 +40,7 @@ Matrix images_of(const Training& training, const std::vector<int>& views) {
   return images;
 }
 
-ClassScatter identity_scatter(const Training& training, const std::vector<int>& views,
+ClassScatter identity_scatter(const TrainingSet& training, const std::vector<int>& views,
                               const MatrixView& features) {
   // Mirrored or disturbed, one photo would pass for several people.
   const std::vector<Label>& first = training.views[views.front()].labels;
@@ -54,7 +54,7 @@ ClassScatter identity_scatter(const Training& training, const std::vector<int>& 
   return class_scatter(features, identities, &training.job);
 }
 
-Matrix discriminant_directions(const Training& training, const ClassScatter& scatter) {
+Matrix discriminant_directions(const TrainingSet& training, const ClassScatter& scatter) {
   if (scatter.spread.squaredNorm() <= negligible_variance) {
     throw Error("the training subjects all look alike: expected photos of different faces");
   }
@@ -63,7 +63,7 @@ Matrix discriminant_directions(const Training& training, const ClassScatter& sca
                  std::min(settings.integer("dimensions"), settings.integer("rank")), &training.job);
 }
 
-PairModel fit_frontal_first(const Training& training, ViewPair pair, decltype(Recipe::fit) fit) {
+PairModel fit_frontal_first(const TrainingSet& training, ViewPair pair, decltype(Recipe::fit) fit) {
   const auto rotation = [&](int view) {
     const vision::Angles& angles = training.views[view].angles;
     return std::pair(std::hypot(angles.yaw, angles.pitch), view);

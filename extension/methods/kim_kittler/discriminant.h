@@ -4,8 +4,8 @@
 
 #include <vector>
 
-#include "methods/algebra/lda.h"
-#include "methods/framework/recipe.h"
+#include "algebra/lda.h"
+#include "training/recipe.h"
 
 namespace face::methods {
 
@@ -14,20 +14,20 @@ namespace face::methods {
 // `mirror` is that setting's fixed value.
 Recipe discriminant_recipe(Recipe recipe, bool mirror = true);
 
-std::vector<int> all_views(const Training& training);
+std::vector<int> all_views(const TrainingSet& training);
 
 // The images of `views`, one view after another.
-Matrix images_of(const Training& training, const std::vector<int>& views);
+Matrix images_of(const TrainingSet& training, const std::vector<int>& views);
 
 // Each identity is a class. `features` has a column for each of images_of(views).
-ClassScatter identity_scatter(const Training& training, const std::vector<int>& views,
+ClassScatter identity_scatter(const TrainingSet& training, const std::vector<int>& views,
                               const MatrixView& features);
 
 // The columns to project onto. Throws Error if the identities do not differ.
-Matrix discriminant_directions(const Training& training, const ClassScatter& scatter);
+Matrix discriminant_directions(const TrainingSet& training, const ClassScatter& scatter);
 
 // For a method that tells a frontal view from a rotated one: calls `fit` with the view nearer to
 // frontal as the gallery, and returns its model with the sides as `pair` has them.
-PairModel fit_frontal_first(const Training& training, ViewPair pair, decltype(Recipe::fit) fit);
+PairModel fit_frontal_first(const TrainingSet& training, ViewPair pair, decltype(Recipe::fit) fit);
 
 }  // namespace face::methods

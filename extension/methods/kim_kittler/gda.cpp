@@ -6,7 +6,7 @@
 // LDA on these coordinates is exact; otherwise it is Nystrom's approximation.
 #include <numeric>
 
-#include "methods/algebra/decompose.h"
+#include "algebra/decompose.h"
 #include "methods/kim_kittler/discriminant.h"
 #include "methods/kim_kittler/recipes.h"
 #include "methods/statistics/pair_moments.h"
@@ -36,7 +36,7 @@ std::vector<int> choose_centres(Index images, const Settings& settings) {
   return centres;
 }
 
-Geometry measure(const Training& training) {
+Geometry measure(const TrainingSet& training) {
   Matrix images = images_of(training, all_views(training));
   Geometry geometry{.mean = images.rowwise().mean(),
                     .centres = choose_centres(images.cols(), training.settings)};
@@ -59,7 +59,7 @@ struct KernelSpace {
   ClassScatter scatter;
 };
 
-KernelSpace kernel_space(const Training& training) {
+KernelSpace kernel_space(const TrainingSet& training) {
   const Geometry& geometry =
       training.shared([&] { return measure(training); }, training.settings.integer("centres"));
   const double gamma = 1 / (training.settings.number("width") * geometry.mean_distance);
@@ -75,7 +75,7 @@ KernelSpace kernel_space(const Training& training) {
                            product(to_coordinates, kernel, &training.job))};
 }
 
-PairModel fit(const Training& training, ViewPair /*pair*/) {
+PairModel fit_gda(const TrainingSet& training, ViewPair /*pair*/) {
   const Settings& settings = training.settings;
   const KernelSpace& space = training.shared([&] { return kernel_space(training); },
                                              settings.integer("centres"), settings.number("width"));
@@ -96,7 +96,7 @@ Recipe gda() {
       {.name = "gda",
        .settings = {number_setting("width", 2, 0.01, 100, {0.25, 0.5, 1, 2, 4, 8, 16}),
                     integer_setting("centres", 1024, 2, 2048)},
-       .fit = fit,
+       .fit = fit_gda,
        .pools_views = true});
 }
 

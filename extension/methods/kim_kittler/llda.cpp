@@ -16,12 +16,12 @@ namespace {
 // Bounds the eigenproblem where there are many views.
 constexpr int longest_vector = 1024;
 
-const Eigenspace& block_of(const Training& training, int view) {
+const Eigenspace& block_of(const TrainingSet& training, int view) {
   const int share = std::max<int>(longest_vector / training.views.size(), 1);
   return view_eigenspace(training, view, std::min(training.settings.integer("rank"), share));
 }
 
-ClassScatter long_vector_scatter(const Training& training) {
+ClassScatter long_vector_scatter(const TrainingSet& training) {
   const std::vector<int> views = all_views(training);
   Index length = 0;
   Index count = 0;
@@ -41,7 +41,7 @@ ClassScatter long_vector_scatter(const Training& training) {
   return identity_scatter(training, views, faces);
 }
 
-std::vector<Encoder> view_projections(const Training& training) {
+std::vector<Encoder> view_projections(const TrainingSet& training) {
   const ClassScatter& scatter = training.shared([&] { return long_vector_scatter(training); },
                                                 training.settings.integer("rank"));
   const Matrix directions = discriminant_directions(training, scatter);
@@ -55,7 +55,7 @@ std::vector<Encoder> view_projections(const Training& training) {
   return projections;
 }
 
-PairModel fit(const Training& training, ViewPair pair) {
+PairModel fit_llda(const TrainingSet& training, ViewPair pair) {
   const Settings& settings = training.settings;
   const std::vector<Encoder>& projections =
       training.shared([&] { return view_projections(training); }, settings.integer("rank"),
@@ -66,6 +66,8 @@ PairModel fit(const Training& training, ViewPair pair) {
 
 }  // namespace
 
-Recipe llda() { return discriminant_recipe({.name = "llda", .fit = fit, .pools_views = true}); }
+Recipe llda() {
+  return discriminant_recipe({.name = "llda", .fit = fit_llda, .pools_views = true});
+}
 
 }  // namespace face::methods

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "methods/framework/training.h"
+#include "training/training_set.h"
 #include "vision/render/mesh.h"
 
 namespace face::methods {

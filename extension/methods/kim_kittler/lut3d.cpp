@@ -9,7 +9,7 @@
 namespace face::methods {
 namespace {
 
-const LookUpTable& table_between(const Training& training, int from, int to) {
+const LookUpTable& table_between(const TrainingSet& training, int from, int to) {
   const auto& heads = training.shared([&] { return read_meshes(training.settings.options()); });
   return training.shared(
       [&] {
@@ -25,7 +25,7 @@ struct RotatedFaces {
   ClassScatter scatter;
 };
 
-RotatedFaces rotated_faces(const Training& training, ViewPair pair) {
+RotatedFaces rotated_faces(const TrainingSet& training, ViewPair pair) {
   const LookUpTable& table = table_between(training, pair.gallery, pair.probe);
   const Encoder turned = table.apply(training.input());
   const std::vector<int> views{pair.gallery, pair.probe};
@@ -41,7 +41,7 @@ RotatedFaces rotated_faces(const Training& training, ViewPair pair) {
           identity_scatter(training, views, space.coordinates)};
 }
 
-PairModel fit_frontal_gallery(const Training& training, ViewPair pair) {
+PairModel fit_lut3d_from_frontal(const TrainingSet& training, ViewPair pair) {
   const RotatedFaces& faces =
       training.shared([&] { return rotated_faces(training, pair); }, pair.gallery, pair.probe,
                       training.settings.integer("rank"));
@@ -55,8 +55,8 @@ PairModel fit_frontal_gallery(const Training& training, ViewPair pair) {
   return model;
 }
 
-PairModel fit(const Training& training, ViewPair pair) {
-  return fit_frontal_first(training, pair, fit_frontal_gallery);
+PairModel fit_lut3d(const TrainingSet& training, ViewPair pair) {
+  return fit_frontal_first(training, pair, fit_lut3d_from_frontal);
 }
 
 }  // namespace
@@ -66,7 +66,7 @@ Recipe lut3d() {
   const Setting landmarks{.name = "mesh_landmarks", .fixed = "null", .check = [](const Options&) {
                             // read_meshes() checks it, against the meshes.
                           }};
-  return discriminant_recipe({.name = "lut3d", .settings = {meshes, landmarks}, .fit = fit});
+  return discriminant_recipe({.name = "lut3d", .settings = {meshes, landmarks}, .fit = fit_lut3d});
 }
 
 }  // namespace face::methods

@@ -11,14 +11,14 @@ struct Eigenfeatures {
   ClassScatter scatter;
 };
 
-Eigenfeatures eigenfeatures(const Training& training) {
+Eigenfeatures eigenfeatures(const TrainingSet& training) {
   const std::vector<int> views = all_views(training);
   const Eigenspace space =
       fit_eigenspace(training, images_of(training, views), training.settings.integer("rank"));
   return {space.encoder, identity_scatter(training, views, space.coordinates)};
 }
 
-PairModel fit(const Training& training, ViewPair /*pair*/) {
+PairModel fit_pca_lda(const TrainingSet& training, ViewPair /*pair*/) {
   const Settings& settings = training.settings;
   const Eigenfeatures& features =
       training.shared([&] { return eigenfeatures(training); }, settings.integer("rank"));
@@ -33,7 +33,7 @@ PairModel fit(const Training& training, ViewPair /*pair*/) {
 Recipe pca_lda() {
   return discriminant_recipe({.name = "pca_lda",
                               .settings = {rank_setting(128, {64, 128, 256})},
-                              .fit = fit,
+                              .fit = fit_pca_lda,
                               .pools_views = true},
                              /*mirror=*/false);
 }

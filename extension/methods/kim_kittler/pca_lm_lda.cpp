@@ -10,7 +10,7 @@ namespace face::methods {
 namespace {
 
 // Faces of one view need no map.
-PairModel fit_one_view(const Training& training, int view) {
+PairModel fit_one_view(const TrainingSet& training, int view) {
   const Eigenspace& space = view_eigenspace(training, view);
   const Encoder output = space.encoder.project(
       discriminant_directions(training, identity_scatter(training, {view}, space.coordinates)));
@@ -19,7 +19,7 @@ PairModel fit_one_view(const Training& training, int view) {
   return model;
 }
 
-PairModel fit_frontal_gallery(const Training& training, ViewPair pair) {
+PairModel fit_pca_lm_lda_from_frontal(const TrainingSet& training, ViewPair pair) {
   if (pair.gallery == pair.probe) return fit_one_view(training, pair.gallery);
   const Eigenspace& frontal = view_eigenspace(training, pair.gallery);
   const Eigenspace& rotated = view_eigenspace(training, pair.probe);
@@ -38,15 +38,15 @@ PairModel fit_frontal_gallery(const Training& training, ViewPair pair) {
   return model;
 }
 
-PairModel fit(const Training& training, ViewPair pair) {
-  return fit_frontal_first(training, pair, fit_frontal_gallery);
+PairModel fit_pca_lm_lda(const TrainingSet& training, ViewPair pair) {
+  return fit_frontal_first(training, pair, fit_pca_lm_lda_from_frontal);
 }
 
 }  // namespace
 
 Recipe pca_lm_lda() {
   return discriminant_recipe(
-      {.name = "pca_lm_lda", .settings = {noise_setting("alpha", 0.3)}, .fit = fit});
+      {.name = "pca_lm_lda", .settings = {noise_setting("alpha", 0.3)}, .fit = fit_pca_lm_lda});
 }
 
 }  // namespace face::methods

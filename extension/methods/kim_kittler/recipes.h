@@ -1,7 +1,7 @@
 // Kim & Kittler's four base classifiers and their baseline. docs/papers.md describes each.
 #pragma once
 
-#include "methods/framework/recipe.h"
+#include "training/recipe.h"
 
 namespace face::methods {
 

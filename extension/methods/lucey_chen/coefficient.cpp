@@ -1,6 +1,6 @@
 // The coefficient-based method (Section 4.2): complete each image with its synthesised other view,
 // and compare the two in the principal components of both views together.
-#include "methods/algebra/decompose.h"
+#include "algebra/decompose.h"
 #include "methods/lucey_chen/recipes.h"
 #include "methods/statistics/eigenspace.h"
 #include "methods/statistics/pair_moments.h"
@@ -26,7 +26,7 @@ Matrix shrunken_basis(const Eigensystem& components, const Settings& settings) {
          (variances / (variances + noise)).matrix().asDiagonal();
 }
 
-PairModel fit(const Training& training, ViewPair pair) {
+PairModel fit_coefficient(const TrainingSet& training, ViewPair pair) {
   const PairMoments& moments = eigenspace_moments(training, pair);
   const ViewRegression to_probe = regress_view(training, pair.gallery, pair.probe);
   const ViewRegression to_gallery = regress_view(training, pair.probe, pair.gallery);
@@ -53,7 +53,7 @@ PairModel fit(const Training& training, ViewPair pair) {
 Recipe coefficient() {
   return {.name = "coefficient",
           .settings = {noise_setting("alpha", 0.3), noise_setting("beta", 0.3)},
-          .fit = fit};
+          .fit = fit_coefficient};
 }
 
 }  // namespace face::methods

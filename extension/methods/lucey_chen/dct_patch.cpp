@@ -42,7 +42,7 @@ Matrix strongest_cosines(const Patch& patch, const Vector& variances, Index coun
 
 }  // namespace
 
-const DifferenceFeatures& dct_features(const Training& training, ViewPair pair,
+const DifferenceFeatures& dct_features(const TrainingSet& training, ViewPair pair,
                                        const Patch& patch) {
   const int rank = training.settings.integer("rank");
   const auto variances = [&](int view) -> const Vector& {

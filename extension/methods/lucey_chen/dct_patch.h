@@ -1,12 +1,13 @@
 // A patch reduced to its strongest cosine coefficients (Section 6.1).
 #pragma once
 
-#include "methods/framework/patches.h"
 #include "methods/lucey_chen/difference.h"
+#include "methods/statistics/patches.h"
 
 namespace face::methods {
 
 // Of the patch's orthonormal 2D DCT-II, the `rank` coefficients that vary most in the two views.
-const DifferenceFeatures& dct_features(const Training& training, ViewPair pair, const Patch& patch);
+const DifferenceFeatures& dct_features(const TrainingSet& training, ViewPair pair,
+                                       const Patch& patch);
 
 }  // namespace face::methods

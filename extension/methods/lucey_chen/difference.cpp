@@ -1,6 +1,6 @@
 #include "methods/lucey_chen/difference.h"
 
-#include "methods/algebra/decompose.h"
+#include "algebra/decompose.h"
 
 namespace face::methods {
 

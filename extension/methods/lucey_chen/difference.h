@@ -1,8 +1,8 @@
 // The likelihood ratio of a difference between gallery and probe (Eq. 15 and 16).
 #pragma once
 
-#include "methods/framework/pair_model.h"
 #include "methods/statistics/pair_moments.h"
+#include "model/pair_model.h"
 
 namespace face::methods {
 

@@ -18,7 +18,7 @@ Matrix deviations(const View& view) {
 }
 
 // The main modes of impostor differences, whose covariance is the sum of the two views' own.
-DifferenceFeatures impostor_modes(const Training& training, ViewPair pair) {
+DifferenceFeatures impostor_modes(const TrainingSet& training, ViewPair pair) {
   const View& gallery = training.views[pair.gallery];
   const View& probe = training.views[pair.probe];
   Matrix both(training.input().length(), gallery.size() + probe.size());
@@ -29,7 +29,7 @@ DifferenceFeatures impostor_modes(const Training& training, ViewPair pair) {
                               training.genuine(pair))};
 }
 
-PairModel fit(const Training& training, ViewPair pair) {
+PairModel fit_differential(const TrainingSet& training, ViewPair pair) {
   const DifferenceFeatures& features =
       training.shared([&] { return impostor_modes(training, pair); }, pair.gallery, pair.probe,
                       training.settings.integer("rank"));
@@ -39,8 +39,9 @@ PairModel fit(const Training& training, ViewPair pair) {
 }  // namespace
 
 Recipe differential() {
-  return {
-      .name = "differential", .settings = {noise_setting("beta", 1), rank_setting(60)}, .fit = fit};
+  return {.name = "differential",
+          .settings = {noise_setting("beta", 1), rank_setting(60)},
+          .fit = fit_differential};
 }
 
 }  // namespace face::methods

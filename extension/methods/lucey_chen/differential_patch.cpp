@@ -9,7 +9,7 @@ namespace face::methods {
 namespace {
 
 // Nothing for a patch that never varies, such as one of a blank backdrop.
-std::optional<Term> patch_ratio(const Training& training, ViewPair pair, const Patch& patch) {
+std::optional<Term> patch_ratio(const TrainingSet& training, ViewPair pair, const Patch& patch) {
   if (training.settings.choice("form") == "ssd") return ssd_ratio(training, pair, patch);
   const DifferenceFeatures& features = dct_features(training, pair, patch);
   if (features.moments.gallery.trace() + features.moments.probe.trace() <= negligible_variance) {
@@ -18,7 +18,7 @@ std::optional<Term> patch_ratio(const Training& training, ViewPair pair, const P
   return difference_ratio(features, training.settings.number("beta"));
 }
 
-PairModel fit(const Training& training, ViewPair pair) {
+PairModel fit_differential_patch(const TrainingSet& training, ViewPair pair) {
   const vision::Frame& frame = training.views[pair.gallery].frame;
   PairModel model{.rule = training.settings.rule()};
   for (const int size : training.settings.integers("patch_sizes")) {
@@ -40,7 +40,7 @@ Recipe differential_patch() {
   return {.name = "differential_patch",
           .settings = {noise_setting("beta", 1), choice_setting("form", {"dct", "ssd"}),
                        patch_sizes_setting({16}), rule_setting(), rank_setting(32)},
-          .fit = fit};
+          .fit = fit_differential_patch};
 }
 
 }  // namespace face::methods

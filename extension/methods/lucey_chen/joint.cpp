@@ -1,6 +1,6 @@
 // The viewpoint-joint method (Section 5.1): a Gaussian over both whole images for genuine pairs,
 // against one in which the two are independent.
-#include "methods/algebra/decompose.h"
+#include "algebra/decompose.h"
 #include "methods/lucey_chen/recipes.h"
 #include "methods/statistics/eigenspace.h"
 #include "methods/statistics/pair_moments.h"
@@ -10,7 +10,7 @@ namespace {
 
 // In canonical coordinates u and v, which are white and correlate only in pairs, Eq. 3 is the sum
 // over their correlations r of (2 r u v - r^2 (u^2 + v^2)) / (2 (1 - r^2)) - log(1 - r^2) / 2.
-PairModel fit(const Training& training, ViewPair pair) {
+PairModel fit_joint(const TrainingSet& training, ViewPair pair) {
   const PairMoments& moments = eigenspace_moments(training, pair);
   const auto with_noise = [&](const Matrix& covariance) {
     const double noise = noise_variance(training.settings.number("beta"), covariance.trace());
@@ -37,6 +37,8 @@ PairModel fit(const Training& training, ViewPair pair) {
 
 }  // namespace
 
-Recipe joint() { return {.name = "joint", .settings = {noise_setting("beta", 1)}, .fit = fit}; }
+Recipe joint() {
+  return {.name = "joint", .settings = {noise_setting("beta", 1)}, .fit = fit_joint};
+}
 
 }  // namespace face::methods

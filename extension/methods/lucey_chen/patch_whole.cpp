@@ -1,10 +1,10 @@
 // Lucey & Chen's patch-whole verifier (Section 6.2): every patch of one image is modelled together
 // with the whole of the other, so that the two need not be aligned.
-#include "methods/framework/patches.h"
-#include "methods/framework/recipe.h"
 #include "methods/statistics/cohort.h"
 #include "methods/statistics/pair_moments.h"
 #include "methods/statistics/patch_likelihood.h"
+#include "methods/statistics/patches.h"
+#include "training/recipe.h"
 
 namespace face::methods {
 namespace {
@@ -15,7 +15,7 @@ constexpr Index patch_rank = 40;
 // Raw scores fall so steeply that only the very closest training images say anything of a face.
 constexpr int cohort_one_in = 20;
 
-const Description& whole_of(const Training& training, int view) {
+const Description& whole_of(const TrainingSet& training, int view) {
   const Description& plain = training.shared(
       [&] { return principal_components(training, view, training.settings.integer("rank")); },
       view);
@@ -24,7 +24,7 @@ const Description& whole_of(const Training& training, int view) {
   return training.shared([&] { return normalise_energy(plain, beta); }, view, beta);
 }
 
-const std::vector<Description>& patches_of_size(const Training& training, int view, int size) {
+const std::vector<Description>& patches_of_size(const TrainingSet& training, int view, int size) {
   const auto describe = [&] {
     std::vector<Description> patches;
     for (const Patch& patch :
@@ -46,7 +46,7 @@ const std::vector<Description>& patches_of_size(const Training& training, int vi
 }
 
 // Eq. 17, with the patches in the pair's gallery view.
-Term forward(const Training& training, ViewPair pair, const std::vector<int>& sizes) {
+Term forward(const TrainingSet& training, ViewPair pair, const std::vector<int>& sizes) {
   std::vector<Description> patches;
   for (const int size : sizes) {
     const std::vector<Description>& some = patches_of_size(training, pair.gallery, size);
@@ -56,7 +56,7 @@ Term forward(const Training& training, ViewPair pair, const std::vector<int>& si
                              training.genuine(pair), Noise::of(training.settings), training.job);
 }
 
-Expert expert(const Training& training, ViewPair pair, const std::vector<int>& sizes) {
+Expert expert(const TrainingSet& training, ViewPair pair, const std::vector<int>& sizes) {
   const Settings& settings = training.settings;
   Expert terms = in_directions(
       settings, pair, [&](ViewPair views) { return Expert{forward(training, views, sizes)}; });
@@ -66,11 +66,11 @@ Expert expert(const Training& training, ViewPair pair, const std::vector<int>& s
                              training.views[pair.probe], cohort_one_in)};
 }
 
-PairModel fit(const Training& training, ViewPair pair) {
+PairModel fit_patch_whole(const TrainingSet& training, ViewPair pair) {
   const std::vector<int> sizes = training.settings.integers("patch_sizes");
   PairModel model{.rule = training.settings.rule()};
   // Eq. 20 adds all patches alike, so their sizes can share one vector.
-  if (model.rule == Rule::product) return {.experts = {expert(training, pair, sizes)}};
+  if (model.rule == Rule::total) return {.experts = {expert(training, pair, sizes)}};
   for (const int size : sizes) model.experts.push_back(expert(training, pair, {size}));
   return model;
 }
@@ -84,7 +84,7 @@ Recipe patch_whole() {
           .settings = {flag_setting("energy", false, Tuned::yes), noise_setting("beta", 0.3),
                        noise_setting("alpha", 0.3), patch_sizes_setting({16, 20}),
                        direction_setting(), rule_setting(), cohort},
-          .fit = fit,
+          .fit = fit_patch_whole,
           .symmetric = is_symmetric};
 }
 

@@ -1,7 +1,7 @@
 // The verifiers that Lucey & Chen compare with patch-whole. docs/papers.md describes each.
 #pragma once
 
-#include "methods/framework/recipe.h"
+#include "training/recipe.h"
 
 namespace face::methods {
 

@@ -28,7 +28,7 @@ struct PatchDistances {
   Gaussian impostor;
 };
 
-PatchDistances measure(const Training& training, ViewPair pair, const Patch& patch) {
+PatchDistances measure(const TrainingSet& training, ViewPair pair, const Patch& patch) {
   const View& gallery_view = training.views[pair.gallery];
   const View& probe_view = training.views[pair.probe];
   const Matrix gallery = gallery_view.images(patch);
@@ -60,7 +60,7 @@ Eigen::Array3d log_density(Gaussian gaussian, double noise) {
 
 }  // namespace
 
-std::optional<Term> ssd_ratio(const Training& training, ViewPair pair, const Patch& patch) {
+std::optional<Term> ssd_ratio(const TrainingSet& training, ViewPair pair, const Patch& patch) {
   const PatchDistances& distances =
       training.shared([&] { return measure(training, pair, patch); }, pair.gallery, pair.probe,
                       patch.front(), patch.size());

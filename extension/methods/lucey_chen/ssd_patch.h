@@ -3,14 +3,14 @@
 
 #include <optional>
 
-#include "methods/framework/pair_model.h"
-#include "methods/framework/patches.h"
-#include "methods/framework/training.h"
+#include "methods/statistics/patches.h"
+#include "model/pair_model.h"
+#include "training/training_set.h"
 
 namespace face::methods {
 
 // The log ratio of two Gaussians over that one number, each widened by `beta`. Nothing for a patch
 // in which all impostors are equally far apart.
-std::optional<Term> ssd_ratio(const Training& training, ViewPair pair, const Patch& patch);
+std::optional<Term> ssd_ratio(const TrainingSet& training, ViewPair pair, const Patch& patch);
 
 }  // namespace face::methods

@@ -8,7 +8,7 @@
 namespace face::methods {
 namespace {
 
-PairModel fit(const Training& training, ViewPair pair) {
+PairModel fit_transformed(const TrainingSet& training, ViewPair pair) {
   const Eigenspace& gallery = view_eigenspace(training, pair.gallery);
   const ViewRegression to_gallery = regress_view(training, pair.probe, pair.gallery);
 
@@ -28,7 +28,7 @@ PairModel fit(const Training& training, ViewPair pair) {
 Recipe transformed() {
   return {.name = "transformed",
           .settings = {noise_setting("alpha", 0.3)},
-          .fit = fit,
+          .fit = fit_transformed,
           .symmetric = [](const Settings&) { return false; }};
 }
 

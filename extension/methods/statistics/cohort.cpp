@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "methods/framework/step.h"
+#include "model/step.h"
 
 namespace face::methods {
 namespace {
@@ -12,7 +12,7 @@ constexpr Index cohort_size = 128;
 
 // The two baselines cancel the constant, and half of each face's own offset.
 Half discounted(const Half& own, const Half& other, const View& other_view, int one_in) {
-  Evaluation cohort(other_view.sample(cohort_size));
+  EncoderRun cohort(other_view.sample(cohort_size));
   const Encoder scores = own.vector.project(cohort.output(other.vector).cast<double>())
                              .plus(cohort.output(other.offset).transpose().cast<double>());
   const Encoder closest = scores.mean_of_largest(std::max<Index>(cohort.size() / one_in, 1));

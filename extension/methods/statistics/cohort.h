@@ -5,8 +5,8 @@
 // the few training images that resemble it, which tells how much to discount.
 #pragma once
 
-#include "methods/framework/pair_model.h"
-#include "methods/framework/training.h"
+#include "model/pair_model.h"
+#include "training/training_set.h"
 
 namespace face::methods {
 

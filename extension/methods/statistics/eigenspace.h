@@ -1,7 +1,7 @@
 // Principal components of training images, ready to be part of a model.
 #pragma once
 
-#include "methods/framework/training.h"
+#include "training/training_set.h"
 
 namespace face::methods {
 
@@ -13,10 +13,10 @@ struct Eigenspace {
 };
 
 // Of at most `max_rank` dimensions. Throws Error if the images are all alike.
-Eigenspace fit_eigenspace(const Training& training, Matrix images, int max_rank);
+Eigenspace fit_eigenspace(const TrainingSet& training, Matrix images, int max_rank);
 
 // One view's, shared by all its pairs; by default of at most `rank` dimensions.
-const Eigenspace& view_eigenspace(const Training& training, int view, int max_rank);
-const Eigenspace& view_eigenspace(const Training& training, int view);
+const Eigenspace& view_eigenspace(const TrainingSet& training, int view, int max_rank);
+const Eigenspace& view_eigenspace(const TrainingSet& training, int view);
 
 }  // namespace face::methods

@@ -38,7 +38,7 @@ PairMoments pair_moments(const MatrixView& gallery, const MatrixView& probe,
           outer_products(first.centred, partners) / static_cast<double>(pairs.size())};
 }
 
-const PairMoments& eigenspace_moments(const Training& training, ViewPair pair) {
+const PairMoments& eigenspace_moments(const TrainingSet& training, ViewPair pair) {
   return training.shared(
       [&] {
         return pair_moments(view_eigenspace(training, pair.gallery).coordinates,

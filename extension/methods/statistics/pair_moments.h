@@ -1,7 +1,7 @@
 // The means and covariances of genuine pairs, from which the Gaussian methods are built.
 #pragma once
 
-#include "methods/framework/training.h"
+#include "training/training_set.h"
 
 namespace face::methods {
 
@@ -23,7 +23,7 @@ PairMoments pair_moments(const MatrixView& gallery, const MatrixView& probe,
                          const GenuinePairs& pairs);
 
 // Of the coordinates in each view's own eigenspace.
-const PairMoments& eigenspace_moments(const Training& training, ViewPair pair);
+const PairMoments& eigenspace_moments(const TrainingSet& training, ViewPair pair);
 
 // A regulariser, `alpha` or `beta`, as a percentage of the total variance: the same value then
 // suits any size of crop and any range of grey. Tuning steps by factors of about three.

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <map>
 
-#include "methods/algebra/decompose.h"
-#include "methods/algebra/pca.h"
+#include "algebra/decompose.h"
+#include "algebra/pca.h"
 #include "methods/statistics/pair_moments.h"
 #include "support/error.h"
 
@@ -91,7 +91,8 @@ Cholesky noisy_covariance(const Matrix& deviations, double noise) {
 }
 
 // `source` gives `samples` for the view's training images.
-Description describe(const Training& training, const Encoder& source, Matrix samples, Index rank) {
+Description describe(const TrainingSet& training, const Encoder& source, Matrix samples,
+                     Index rank) {
   training.job.check();
   Pca pca = fit_pca(std::move(samples), rank, training.settings.integer("seed"), &training.job);
   return {source.minus(pca.mean).project(pca.basis), std::move(pca.coordinates),
@@ -100,13 +101,13 @@ Description describe(const Training& training, const Encoder& source, Matrix sam
 
 }  // namespace
 
-Description principal_components(const Training& training, int view, const Patch& patch,
+Description principal_components(const TrainingSet& training, int view, const Patch& patch,
                                  Index rank) {
   return describe(training, training.input().select(patch), training.views[view].images(patch),
                   rank);
 }
 
-Description principal_components(const Training& training, int view, Index rank) {
+Description principal_components(const TrainingSet& training, int view, Index rank) {
   return describe(training, training.input(), training.views[view].images(), rank);
 }
 

@@ -12,9 +12,9 @@
 #include <functional>
 #include <vector>
 
-#include "methods/framework/pair_model.h"
-#include "methods/framework/patches.h"
-#include "methods/framework/training.h"
+#include "methods/statistics/patches.h"
+#include "model/pair_model.h"
+#include "training/training_set.h"
 
 namespace face::methods {
 
@@ -27,9 +27,9 @@ struct Description {
 };
 
 // The principal components of one patch of a view's images, or of the whole of them.
-Description principal_components(const Training& training, int view, const Patch& patch,
+Description principal_components(const TrainingSet& training, int view, const Patch& patch,
                                  Index rank);
-Description principal_components(const Training& training, int view, Index rank);
+Description principal_components(const TrainingSet& training, int view, Index rank);
 
 // Eq. 14, then unit length (Section 6.2.2).
 Description normalise_energy(const Description& plain, double beta);

@@ -1,12 +1,12 @@
 #include "methods/statistics/regression.h"
 
-#include "methods/algebra/decompose.h"
+#include "algebra/decompose.h"
 #include "methods/statistics/eigenspace.h"
 #include "methods/statistics/pair_moments.h"
 
 namespace face::methods {
 
-ViewRegression regress_view(const Training& training, int from_view, int to_view) {
+ViewRegression regress_view(const TrainingSet& training, int from_view, int to_view) {
   const PairMoments& moments = eigenspace_moments(training, {from_view, to_view});
   const double penalty = noise_variance(training.settings.number("alpha"), moments.gallery.trace());
   ViewRegression regression;

@@ -2,7 +2,7 @@
 // Kittler, Eq. 2).
 #pragma once
 
-#include "methods/framework/training.h"
+#include "training/training_set.h"
 
 namespace face::methods {
 
@@ -14,6 +14,6 @@ struct ViewRegression {
   Encoder image;        // an image to the predicted image
 };
 
-ViewRegression regress_view(const Training& training, int from_view, int to_view);
+ViewRegression regress_view(const TrainingSet& training, int from_view, int to_view);
 
 }  // namespace face::methods

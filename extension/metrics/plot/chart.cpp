@@ -9,6 +9,7 @@
 #include <fmt/format.h>
 
 #include "metrics/plot/markup.h"
+#include "support/unicode.h"
 
 namespace face::metrics {
 namespace {
@@ -29,10 +30,6 @@ constexpr double bottom = 46;
 constexpr double letter_width = 6.6;  // a generous mean, since SVG cannot measure text
 constexpr double line_height = 17;
 constexpr double key_width = 30;
-
-size_t letters_in(std::string_view utf8) {
-  return std::count_if(utf8.begin(), utf8.end(), [](char byte) { return (byte & 0xC0) != 0x80; });
-}
 
 class Drawing {
  public:
@@ -73,7 +70,7 @@ class Drawing {
     for (const Tick& tick : chart_.x.ticks) {
       const double x = x_of(tick.value);
       add(R"(<path d="M{:.1f} {}v{}" stroke="#e2e2e2"/>)", x, top, chart_.height);
-      const double half_width = letter_width * letters_in(tick.label) / 2;
+      const double half_width = letter_width * display_width(tick.label) / 2;
       if (x - half_width < free_from) continue;
       text({x, top + chart_.height + 17}, "middle", tick.label);
       free_from = x + half_width + 3;
@@ -150,7 +147,7 @@ class Drawing {
     double column_width = 0;
     for (const Series& series : chart_.series) {
       column_width =
-          std::max(column_width, key_width + letter_width * letters_in(series.label) + 10);
+          std::max(column_width, key_width + letter_width * display_width(series.label) + 10);
     }
     const double width = left + std::max(chart_.width + right, column_width);
     const auto columns = static_cast<size_t>((width - left) / std::max(column_width, key_width));

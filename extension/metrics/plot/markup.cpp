@@ -1,17 +1,8 @@
 #include "metrics/plot/markup.h"
 
-#include <nlohmann/json.hpp>
+#include "support/unicode.h"
 
 namespace face::metrics {
-namespace {
-
-// The JSON library's writer is the one UTF-8 validator that the extension already carries.
-std::string valid_utf8(std::string_view text) {
-  using nlohmann::json;
-  return json::parse(json(text).dump(-1, ' ', false, json::error_handler_t::replace));
-}
-
-}  // namespace
 
 std::string escape_markup(std::string_view text) {
   std::string escaped;

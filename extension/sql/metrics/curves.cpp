@@ -9,7 +9,7 @@ namespace {
 
 constexpr size_t max_curves = 1000;
 
-class RocRows : public Rows {
+class RocRows : public TableRows {
  public:
   explicit RocRows(ByteView blob) : scores_(blob), walk_(scores_) {}
 
@@ -25,7 +25,7 @@ class RocRows : public Rows {
   metrics::RocWalk walk_;
 };
 
-std::unique_ptr<Rows> open_roc(const Arguments& arguments, const Arguments& /*batch*/) {
+std::unique_ptr<TableRows> open_roc(const Arguments& arguments, const Arguments& /*batch*/) {
   if (arguments.is_null(0)) return nullptr;
   return std::make_unique<RocRows>(score_set_argument(arguments, 0));
 }

@@ -29,12 +29,12 @@ ByteView score_set_argument(const Arguments& arguments, size_t index) {
   return arguments.blob(index, "scores");
 }
 
-std::string json_numbers(std::initializer_list<NumberField> fields) {
+JsonText json_numbers(std::initializer_list<NumberField> fields) {
   std::string json;
   for (const auto& [name, value] : fields) {
     json += fmt::format("{}\"{}\":{}", json.empty() ? '{' : ',', name, json_number(value));
   }
-  return json + '}';
+  return {json + '}'};
 }
 
 }  // namespace face::sql

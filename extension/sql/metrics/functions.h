@@ -23,6 +23,6 @@ ByteView score_set_argument(const Arguments& arguments, size_t index);
 // A JSON object of numbers. The JSON library would write an infinity as null; this writes it as
 // SQLite does.
 using NumberField = std::pair<std::string_view, std::optional<double>>;
-std::string json_numbers(std::initializer_list<NumberField> fields);
+JsonText json_numbers(std::initializer_list<NumberField> fields);
 
 }  // namespace face::sql

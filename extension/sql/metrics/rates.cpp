@@ -47,7 +47,7 @@ Number field(const std::optional<Moments>& moments, double Moments::*member) {
   return moments ? Number((*moments).*member) : std::nullopt;
 }
 
-std::string summary(Scores scores) {
+JsonText summary(Scores scores) {
   const metrics::RocMeasures roc = metrics::roc_measures(scores);
   const std::optional<Moments> genuine = metrics::moments(scores.genuine);
   const std::optional<Moments> impostor = metrics::moments(scores.impostor);

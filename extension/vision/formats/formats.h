@@ -6,7 +6,7 @@
 #include "support/bytes.h"
 #include "support/error.h"
 #include "vision/decode.h"
-#include "vision/face.h"
+#include "vision/image.h"
 
 namespace face::vision {
 

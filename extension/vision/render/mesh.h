@@ -11,7 +11,7 @@
 
 #include <Eigen/Core>
 
-#include "vision/face.h"
+#include "vision/image.h"
 
 namespace face::vision {
 

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "vision/face.h"
+#include "vision/image.h"
 
 namespace face::vision {
 

@@ -1,0 +1,133 @@
+// sqlite-face enrol: adds photos to a gallery and stores their templates, wholly or not at all.
+#include "cli/decision.h"
+#include "cli/importing.h"
+#include "loader/datasets/folder.h"
+#include "loader/formats/tree.h"
+#include "store/gallery/gallery.h"
+#include "store/images/intake.h"
+#include "support/files.h"
+#include "vision/decode.h"
+
+namespace face::cli::enrol_command {
+namespace {
+
+struct Request {
+  DatabaseOptions database;
+  std::string gallery;
+  std::vector<std::filesystem::path> paths;
+  std::optional<std::string> subject;
+  loader::FolderOptions folder;
+  std::optional<int> face;
+  std::optional<std::string> model;
+};
+
+// Cameras reuse file names, so an image is also named by its content.
+loader::ListedImage photo_of(const std::string& subject, const std::filesystem::path& file,
+                             std::optional<int> face) {
+  const std::string content = fingerprint(read_file(file, vision::max_photo_bytes));
+  loader::ListedImage image{
+      {.name = fmt::format("{}/{:.8}-{}", subject, content, file.filename().string()),
+       .subject = subject}};
+  image.file = file;
+  image.face = face;
+  return image;
+}
+
+loader::Dataset gather(const Request& request) {
+  if (!request.subject) {
+    if (request.paths.size() > 1 || !std::filesystem::is_directory(request.paths.front())) {
+      throw Error("say whose photos these are with --subject, or name one folder of people");
+    }
+    return loader::read_folder(request.paths.front(), request.folder);
+  }
+  loader::Dataset dataset;
+  for (const std::filesystem::path& path : request.paths) {
+    if (!std::filesystem::is_directory(path)) {
+      dataset.images.push_back(photo_of(*request.subject, path, request.face));
+      continue;
+    }
+    for (const loader::File& file : loader::list_files(path)) {
+      if (!file.is_photo()) continue;
+      dataset.images.push_back(photo_of(*request.subject, file.path, request.face));
+    }
+  }
+  return dataset;
+}
+
+std::vector<int64_t> enrol_faces(store::Database& database, const std::string& gallery,
+                                 const std::vector<int64_t>& ids) {
+  std::vector<int64_t> enrolled;
+  for (const int64_t id : ids) {
+    if (!has_face(database, id)) continue;
+    enrol(database, gallery, id);
+    enrolled.push_back(id);
+  }
+  return enrolled;
+}
+
+// Without one obvious model there is nothing to store yet; the first search will do it.
+// Returns the enrolled images that the model has no use for.
+std::vector<std::string> store_templates(store::Database& database, const Request& request,
+                                         const std::vector<int64_t>& enrolled) {
+  if (!request.model && !has_default_model(database)) return {};
+  store::Statement index = prepare_with_model(database, "SELECT face_index(?{})", request.model);
+  bind_model(index.bind(request.gallery), request.model);
+  index.run();
+  std::vector<std::string> unusable;
+  for (const int64_t id : enrolled) {
+    if (database.exists("SELECT 1 FROM main.face_templates WHERE image_id = ?1", id)) continue;
+    unusable.push_back(
+        database.strings("SELECT name FROM main.face_images WHERE id = ?1", id).front());
+  }
+  return unusable;
+}
+
+void run(const Request& request) {
+  const loader::Dataset dataset = gather(request);
+  Connection connection(request.database, Access::create);
+  store::Database& database = connection.database();
+  store::Transaction transaction(database);
+  const loader::Summary summary =
+      loader::write(connection.session(), dataset, {.on_conflict = loader::OnConflict::keep});
+  const std::vector<int64_t> enrolled = enrol_faces(database, request.gallery, summary.ids);
+  if (enrolled.empty()) {
+    throw Error("nothing was enrolled: {}",
+                summary.several_faces.empty()
+                    ? no_face_advice(database)
+                    : "there are several faces of similar size; pick one with --face");
+  }
+  const std::vector<std::string> unusable = store_templates(database, request, enrolled);
+  transaction.commit();
+  print_summary(dataset, summary, request.database.path);
+  fmt::print("Enrolled {} of {} photos in gallery {}.\n", enrolled.size(), summary.ids.size(),
+             quote(request.gallery));
+  if (!unusable.empty()) {
+    fmt::print(
+        "Searches will miss {} that the model cannot compare, as in a pose that it lacks: {}\n",
+        unusable.size(), loader::first_few(unusable));
+  }
+}
+
+void define(CLI::App& app) {
+  const auto request = std::make_shared<Request>();
+  add_database_options(app, request->database);
+  app.add_option("GALLERY", request->gallery, "The gallery's name")->required();
+  app.add_option("PATH", request->paths,
+                 "A folder with one folder per person or, with --subject, photos and folders")
+      ->required();
+  CLI::Option* subject = app.add_option("--subject", request->subject, "Whom all the photos show");
+  app.add_option("--pattern", request->folder.pattern, "How paths name people: '{subject}_*'")
+      ->excludes(subject);
+  app.add_option("--dataset", request->folder.dataset, "A prefix for subject and image names")
+      ->excludes(subject);
+  app.add_option("--face", request->face, "Which of several faces: 1 is the largest")
+      ->needs(subject);
+  app.add_option("--model", request->model,
+                 "Store templates for this model (default: the default)");
+  app.callback([request] { run(*request); });
+}
+
+const Command command("enrol", "Add photos to a gallery", define);
+
+}  // namespace
+}  // namespace face::cli::enrol_command

@@ -1,0 +1,105 @@
+// sqlite-face experiment: the papers' figures, as the scripts of cli/experiments run on a protocol.
+#include <algorithm>
+#include <array>
+#include <map>
+
+#include "cli/command.h"
+#include "support/options.h"
+
+namespace face::cli::experiment_command {
+namespace {
+
+// One query with the parameters :protocol and :options, under a comment that opens with its title.
+struct Experiment {
+  std::string_view name;
+  std::string_view script;
+
+  std::string title() const { return std::string(script.substr(3, script.find('\n') - 3)); }
+};
+
+constexpr auto experiments = std::to_array<Experiment>({
+#include "experiments.inc"
+});
+
+struct Request {
+  DatabaseOptions database;
+  std::string protocol;
+  std::vector<std::string> names;
+  std::string options = "{}";
+  bool print_sql = false;
+  Format format = Format::aligned;
+};
+
+void list_experiments(Format format) {
+  TablePrinter table({"name", "shows"}, format);
+  for (const Experiment& experiment : experiments) {
+    table.add({std::string(experiment.name), experiment.title()});
+  }
+  table.finish();
+}
+
+const Experiment& find_experiment(std::string_view name) {
+  const auto* found = std::ranges::find(experiments, name, &Experiment::name);
+  if (found == experiments.end()) {
+    throw Error("unknown experiment {}; 'sqlite-face experiment' lists them", quote(name));
+  }
+  return *found;
+}
+
+// With its parameters written out as SQL literals, so that what is printed is what is run.
+std::string script_for(const Experiment& experiment, const Request& request,
+                       store::Database& database) {
+  const std::map<std::string_view, std::string> values = {
+      {":protocol", request.protocol}, {":options", Options::parse(request.options).dump()}};
+  std::string script(experiment.script);
+  for (size_t at = script.find(':'); at != std::string::npos; at = script.find(':', at + 1)) {
+    for (const auto& [parameter, value] : values) {
+      if (script.compare(at, parameter.size(), parameter) != 0) continue;
+      const std::string literal = database.strings("SELECT quote(?1)", value).front();
+      script.replace(at, parameter.size(), literal);
+      at += literal.size() - 1;
+    }
+  }
+  return script;
+}
+
+void run(const Request& request) {
+  std::vector<Experiment> chosen(request.names.size());
+  std::ranges::transform(request.names, chosen.begin(), find_experiment);
+  Connection connection(request.database, Access::existing);
+  store::Database& database = connection.database();
+  for (const Experiment& experiment : chosen) {
+    const std::string script = script_for(experiment, request, database);
+    if (request.print_sql) {
+      fmt::print("{}", script);
+      continue;
+    }
+    if (request.format == Format::aligned) {
+      fmt::print("{}{}: {}\n\n", &experiment == chosen.data() ? "" : "\n", experiment.name,
+                 experiment.title());
+    }
+    store::Statement rows = database.prepare(script);
+    print_rows(rows, request.format, {{"eer_percent", 2}, {"rank1_percent", 2}});
+  }
+}
+
+void define(CLI::App& app) {
+  const auto request = std::make_shared<Request>();
+  add_database_options(app, request->database);
+  app.get_option("DB")->required(false);
+  app.add_option("PROTOCOL", request->protocol, "A name in face_protocols");
+  app.add_option("NAME", request->names, "Experiments to run; with none, they are listed");
+  app.add_option("--options", request->options,
+                 "Training options for every method, as a JSON object; a figure's own prevail");
+  app.add_flag("--sql", request->print_sql, "Print the scripts instead of running them");
+  add_format_options(app, request->format);
+  app.callback([request] {
+    if (request->print_sql && request->names.empty()) throw Error("--sql needs DB PROTOCOL NAME");
+    request->names.empty() ? list_experiments(request->format) : run(*request);
+  });
+}
+
+const Command command("experiment", "Reproduce a figure of the papers on a protocol", define);
+
+}  // namespace
+}  // namespace face::cli::experiment_command

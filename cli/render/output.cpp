@@ -1,0 +1,41 @@
+#include "cli/render/output.h"
+
+#include <cstdio>
+#include <cstring>
+#include <fstream>
+#include <string>
+
+#include "support/error.h"
+#include "support/files.h"
+
+namespace face::cli {
+
+Output::Output(const std::optional<std::filesystem::path>& file,
+               const std::vector<std::filesystem::path>& inputs) {
+  if (!file) return;
+  name_ = file->string();
+  if (is_database(*file)) throw Error("{} is a database, and is not overwritten", name_);
+  for (const std::filesystem::path& input : inputs) {
+    std::error_code absent;
+    if (equivalent(*file, input, absent)) throw Error("{} is also an input", name_);
+  }
+  if (std::freopen(file_.emplace(*file).path().c_str(), "w", stdout) == nullptr) {
+    throw Error("{}: {}", name_, std::strerror(errno));
+  }
+}
+
+void Output::finish() {
+  if (!file_) return;
+  if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
+    throw Error("{}: {}", name_, std::strerror(errno));
+  file_->commit();
+}
+
+bool is_database(const std::filesystem::path& file) {
+  constexpr std::string_view magic = "SQLite format 3";
+  std::string start(magic.size(), '\0');
+  if (is_regular_file(file)) std::ifstream(file).read(start.data(), magic.size());
+  return start == magic;
+}
+
+}  // namespace face::cli

@@ -1,0 +1,1 @@
+face_layer(algebra face_kernels Eigen3::Eigen)

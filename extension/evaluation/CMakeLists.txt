@@ -1,0 +1,1 @@
+face_layer(evaluation face_store)

@@ -1,0 +1,1 @@
+face_layer(model face_algebra face_vision)

@@ -1,0 +1,42 @@
+// Where a model gets the numbers that describe a face: a crop, a stored vector, a network, or the
+// templates of other models.
+#pragma once
+
+#include <vector>
+
+#include "model/view_table.h"
+#include "vision/image.h"
+
+namespace face::methods {
+
+using vision::Image;
+
+enum class Side { gallery, probe };
+
+// What an image must hold for a source to read it.
+struct Needs {
+  bool photo = false;
+  bool colour = false;
+  bool vector = false;
+
+  bool met_by(const Image& image) const {
+    return (!photo || (image.chip && vision::has_face(image.landmarks))) &&
+           (!vector || !image.vector.empty());
+  }
+};
+
+// Immutable, and safe to use from several threads.
+class Source {
+ public:
+  virtual ~Source() = default;
+
+  virtual Needs needs() const = 0;
+
+  // What the scorer of `pair` reads on one side. The image meets needs().
+  virtual std::vector<float> features(const Image& image, ViewPair pair, Side side) const = 0;
+
+  // The registered face, as the source sees it. Throws Error if it reads no pixels.
+  virtual vision::Pixels crop(const Image& image, int view) const = 0;
+};
+
+}  // namespace face::methods

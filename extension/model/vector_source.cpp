@@ -1,0 +1,94 @@
+#include "model/vector_source.h"
+
+#include <cmath>
+
+#include "support/error.h"
+
+namespace face::methods {
+namespace {
+
+constexpr size_t most_dimensions = 1 << 16;
+
+// In double precision, which no float's square overflows, and in one order on every processor.
+double length_of(const std::vector<float>& vector) {
+  double sum = 0;
+  for (const double number : vector) sum += number * number;
+  return std::sqrt(sum);
+}
+
+}  // namespace
+
+VectorSource::VectorSource(size_t dimensions) : dimensions_(dimensions) {
+  if (dimensions == 0 || dimensions > most_dimensions) {
+    throw Error("a vector has {} numbers; expected 1 to {}", dimensions, most_dimensions);
+  }
+}
+
+VectorSource::VectorSource(ByteView onnx, vision::InputConvention convention)
+    : onnx_(onnx.begin(), onnx.end()),
+      convention_(convention),
+      recogniser_(std::in_place, onnx, convention),
+
+      dimensions_(recogniser_->dimensions()) {}
+
+std::vector<float> VectorSource::unit_vector(const Image& image) const {
+  std::vector<float> vector = runs_network() ? recogniser_->embed(image) : image.vector;
+  if (vector.size() != dimensions_) {
+    throw Error("a vector has {} numbers; expected {}", vector.size(), dimensions_);
+  }
+  const double length = length_of(vector);
+  if (length == 0 || !std::isfinite(length)) {
+    throw Error("{} {}; expected finite numbers, not all zero",
+                runs_network() ? "the network's vector for this face" : "a vector",
+                length == 0 ? "is zero" : "holds a NaN or an infinity");
+  }
+  const double scale = 1 / length;
+  for (float& number : vector) number = static_cast<float>(number * scale);
+  return vector;
+}
+
+vision::Pixels VectorSource::crop(const Image& image, int /*view*/) const {
+  if (!runs_network()) throw Error("this model reads stored vectors, and crops no photo");
+  return vision::Recogniser::align(image);
+}
+
+void VectorSource::write(ByteWriter& writer) const {
+  writer.array(onnx_);
+  writer.value<uint32_t>(runs_network() ? static_cast<uint32_t>(convention_) : dimensions_);
+}
+
+VectorSource VectorSource::read(ByteReader& reader, const Permissions& permissions) {
+  const ByteView onnx = reader.view();
+  const auto number = reader.value<uint32_t>();
+  if (onnx.empty()) return VectorSource(number);
+  reader.require(number <= static_cast<uint32_t>(vision::InputConvention::arcface),
+                 "its network has an unknown input convention");
+  vision::require_trusted(onnx, permissions.unknown_networks);
+  return {onnx, static_cast<vision::InputConvention>(number)};
+}
+
+void write_vector_model(ByteWriter& writer, const VectorSource& source,
+                        const std::optional<PoseScorers>& learnt) {
+  source.write(writer);
+  writer.value<uint8_t>(learnt ? 1 : 0);
+  if (!learnt) return;
+  learnt->views.write(writer);
+  write_scorers(writer, learnt->pairs, &learnt->otherwise);
+}
+
+Verifier::Parts read_vector_model(ByteReader& reader, const Permissions& permissions) {
+  Verifier::Parts parts = plain_cosine(VectorSource::read(reader, permissions));
+  if (reader.value<uint8_t>() == 0) return parts;
+  parts.views = ViewTable::read(reader);
+  parts.symmetric = true;
+  read_scorers(reader, parts.otherwise->length(), /*has_otherwise=*/true, parts);
+  return parts;
+}
+
+Verifier::Parts plain_cosine(VectorSource source) {
+  const auto length = static_cast<Index>(source.dimensions());
+  return {.source = std::make_shared<VectorSource>(std::move(source)),
+          .otherwise = Scorer::plain(length)};
+}
+
+}  // namespace face::methods

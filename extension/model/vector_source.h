@@ -1,0 +1,66 @@
+// Unit vectors as a source of features, from the database or from a network that the model holds;
+// and the payload of a model that has them:
+//
+//   array   the network's file; empty for stored vectors
+//   uint32  the network's input convention, or the stored vectors' dimensions
+//   uint8   0 for plain cosine, and then nothing more
+//   views   (view_table.h)
+//   scorers (verifier.h), with one for poses that no pair serves
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "model/header.h"
+#include "model/verifier.h"
+#include "vision/network.h"
+
+namespace face::methods {
+
+class VectorSource final : public Source {
+ public:
+  // Vectors that were computed elsewhere.
+  explicit VectorSource(size_t dimensions);
+
+  // The caller has decided that the network may run.
+  VectorSource(ByteView onnx, vision::InputConvention convention);
+
+  size_t dimensions() const { return dimensions_; }
+  bool runs_network() const { return recogniser_.has_value(); }
+
+  // Throws Error for a vector that is zero, not finite, or of another length.
+  std::vector<float> unit_vector(const Image& image) const;
+
+  Needs needs() const override { return {runs_network(), runs_network(), !runs_network()}; }
+  std::vector<float> features(const Image& image, ViewPair /*pair*/, Side /*side*/) const override {
+    return unit_vector(image);
+  }
+  vision::Pixels crop(const Image& image, int view) const override;
+
+  void write(ByteWriter& writer) const;
+  static VectorSource read(ByteReader& reader, const Permissions& permissions);
+
+ private:
+  Bytes onnx_;
+  vision::InputConvention convention_ = vision::InputConvention::sface;
+  std::optional<vision::Recogniser> recogniser_;
+  size_t dimensions_;
+};
+
+// What training adds to a source of vectors. Every scorer reads unit vectors, and serves both ways.
+struct PoseScorers {
+  ViewTable views;
+  Scorer otherwise;
+  std::vector<TrainedPair> pairs;
+};
+
+// Without `learnt`, plain cosine.
+void write_vector_model(ByteWriter& writer, const VectorSource& source,
+                        const std::optional<PoseScorers>& learnt);
+Verifier::Parts read_vector_model(ByteReader& reader, const Permissions& permissions);
+
+// Its one view takes any pose, and a template is the vector at unit length.
+Verifier::Parts plain_cosine(VectorSource source);
+
+}  // namespace face::methods

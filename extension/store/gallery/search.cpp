@@ -1,0 +1,163 @@
+#include "store/gallery/search.h"
+
+#include <algorithm>
+#include <map>
+#include <unordered_set>
+
+#include "store/gallery/gallery.h"
+
+namespace face::store {
+namespace {
+
+using methods::Side;
+using IdSet = std::optional<std::unordered_set<int64_t>>;
+
+// The float at or just below a floor.
+float rounded_down(double floor) {
+  const auto nearest = static_cast<float>(std::clamp(floor, -1e38, 1e38));
+  return nearest <= floor ? nearest : -INFINITY;
+}
+
+// One pass over the gallery, for probes that share a view.
+class Scan {
+ public:
+  Scan(Snapshot& snapshot, const Model& model, Encodings probes, size_t k, const IdSet& allowed)
+      : snapshot_(snapshot),
+        model_(model),
+        job_(snapshot.session.job()),
+        probes_(std::move(probes)),
+        view_(probes_.front()->view.value()),
+        rankings_(probes_.size(), Ranking(k)),
+        allowed_(allowed) {}
+
+  void visit(const SearchBlock::SameView& group) {
+    job_.check();
+    if (std::ranges::none_of(group.ids, [&](int64_t id) { return is_allowed(id); })) return;
+    const ProbeTemplates& ready = templates_against(group.view);
+    group.rounded ? screen(group, ready) : score_all(group, ready);
+    for (size_t probe = 0; probe < probes_.size(); ++probe) {
+      if (rankings_[probe].is_crowded()) settle(probe);
+    }
+  }
+
+  const std::vector<Hit>& settle(size_t probe) {
+    return rankings_[probe].settle([&](int64_t id) -> std::optional<Hit> {
+      Comparer comparer(snapshot_,
+                        model_);  // anew each time, which keeps the cache within its bound
+      const std::shared_ptr<Encoded>& image = comparer.describe(id);
+      const std::optional<double> score = comparer.score(image, probes_[probe]);
+      return score ? std::optional(Hit{image->subject, id, *score}) : std::nullopt;
+    });
+  }
+
+ private:
+  // The usable probes and their templates, against one gallery view.
+  struct ProbeTemplates {
+    std::vector<size_t> probes;
+    std::vector<const float*> templates;
+  };
+
+  bool is_allowed(int64_t id) const { return !allowed_ || allowed_->contains(id); }
+
+  const ProbeTemplates& templates_against(int gallery_view) {
+    const auto [found, is_new] = against_.try_emplace(gallery_view);
+    if (!is_new) return found->second;
+    Comparer(snapshot_, model_).encode(probes_, Side::probe, {&gallery_view, 1});
+    for (size_t probe = 0; probe < probes_.size(); ++probe) {
+      if (!probes_[probe]->view) continue;
+      found->second.probes.push_back(probe);
+      found->second.templates.push_back(
+          template_for(*probes_[probe], Side::probe, gallery_view).data());
+    }
+    return found->second;
+  }
+
+  void screen(const SearchBlock::SameView& group, const ProbeTemplates& ready) {
+    // Few enough that their survivors stay in the processor's cache; enough to be worth a thread.
+    constexpr size_t share = 32;
+    job_.for_each((ready.probes.size() + share - 1) / share, [&](size_t part) {
+      const size_t first = part * share;
+      const size_t count = std::min(share, ready.probes.size() - first);
+      const auto ranking = [&](size_t i) -> Ranking& { return rankings_[ready.probes[first + i]]; };
+      float floors[share];
+      for (size_t i = 0; i < count; ++i) floors[i] = rounded_down(ranking(i).floor());
+      std::vector<kernels::ScoreBound> survivors;
+      group.rounded->screen({&ready.templates[first], count}, floors, survivors);
+      for (const kernels::ScoreBound& bound : survivors) {
+        const int64_t id = group.ids[bound.row];
+        if (!is_allowed(id)) continue;
+        ranking(bound.probe).offer(id, group.subject_hashes[bound.row], bound.low, bound.high);
+      }
+    });
+  }
+
+  // For a matcher that is more than one inner product, and so has no bound.
+  void score_all(const SearchBlock::SameView& group, const ProbeTemplates& ready) {
+    Comparer comparer(snapshot_, model_);
+    const Encodings images = comparer.describe(group.ids);
+    comparer.encode(images, Side::gallery, {&view_, 1});
+    for (size_t row = 0; row < images.size(); ++row) {
+      job_.check();
+      if (!is_allowed(group.ids[row])) continue;
+      for (const size_t probe : ready.probes) {
+        if (const std::optional<double> score = comparer.score(images[row], probes_[probe])) {
+          rankings_[probe].offer(group.ids[row], group.subject_hashes[row], *score, *score);
+        }
+      }
+    }
+  }
+
+  Snapshot& snapshot_;
+  const Model& model_;
+  Job job_;
+  Encodings probes_;
+  int view_;
+  std::vector<Ranking> rankings_;
+  const IdSet& allowed_;
+  std::map<int, ProbeTemplates> against_;
+};
+
+IdSet images_of(Database& database, const std::optional<std::vector<std::string>>& subjects) {
+  if (!subjects) return std::nullopt;
+  std::unordered_set<int64_t> ids;
+  for (const std::string& subject : *subjects) {
+    const auto own =
+        database.integers("SELECT id FROM main.face_images WHERE subject = ?1", subject);
+    ids.insert(own.begin(), own.end());
+  }
+  return ids;
+}
+
+}  // namespace
+
+std::vector<std::vector<Hit>> search(Snapshot& snapshot, const Model& model,
+                                     const SearchRequest& request,
+                                     std::span<const Operand> probes) {
+  require_gallery(snapshot.database, request.gallery);
+  const IdSet allowed = images_of(snapshot.database, request.subjects);
+  const Encodings faces = Comparer(snapshot, model).describe(probes);
+  std::map<int, std::vector<size_t>> by_view;
+  for (size_t i = 0; i < faces.size(); ++i) {
+    if (!faces[i]->fault.empty()) throw Error("{}", faces[i]->fault);
+    if (faces[i]->view) by_view[*faces[i]->view].push_back(i);
+  }
+
+  std::vector<std::vector<Hit>> hits(probes.size());
+  for (const auto& [view, members] : by_view) {
+    Encodings same_view;
+    for (const size_t i : members) same_view.push_back(faces[i]);
+    Scan scan(snapshot, model, std::move(same_view), request.k, allowed);
+    for_each_block(snapshot, model, request.gallery, view, [&](const SearchBlock& block) {
+      for (const SearchBlock::SameView& group : block.groups) scan.visit(group);
+    });
+    for (size_t i = 0; i < members.size(); ++i) hits[members[i]] = scan.settle(i);
+  }
+  return hits;
+}
+
+size_t probes_per_search(size_t k) {
+  constexpr size_t candidates_in_all = 5'000'000;
+  return std::max<size_t>(1, candidates_in_all / Ranking::most_candidates(k));
+}
+
+}  // namespace face::store

@@ -1,0 +1,41 @@
+// What a search scans for up to 1,024 images of a gallery, against one probe view of one model.
+//
+// Stored as a sealed blob (support/bytes.h) with the tag "FBLK": a count of groups, then for each
+// its int32 view, its ids, its subjects' hashes and, for an inner product, its RoundedRows.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "kernels/rounded_rows.h"
+#include "model/verifier.h"
+#include "support/bytes.h"
+
+namespace face::store {
+
+// As in schema/5_galleries.sql, a block's images have the same id >> block_bits.
+inline constexpr int block_bits = 10;
+
+struct SearchBlock {
+  // The images in one view, which share a matcher.
+  struct SameView {
+    int32_t view = 0;
+    std::vector<int64_t> ids;
+    std::vector<uint64_t> subject_hashes;
+    std::optional<kernels::RoundedRows> rounded;  // if can_screen() the matcher
+  };
+
+  // Throws Error for a blob that is damaged, or does not fit the verifier.
+  static SearchBlock parse(ByteView blob, const methods::Verifier& verifier, int probe_view);
+  Bytes serialise() const;
+  size_t bytes() const;
+
+  std::vector<SameView> groups;
+};
+
+inline bool can_screen(const methods::Matcher& matcher) {
+  return matcher.is_inner_product() && matcher.length() <= kernels::RoundedRows::max_length;
+}
+
+}  // namespace face::store

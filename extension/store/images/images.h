@@ -1,0 +1,48 @@
+// Reading stored images: their rows, and the faces in their photos.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "store/db/snapshot.h"
+#include "vision/image.h"
+
+namespace face::store {
+
+inline constexpr size_t max_vector_length = 16'384;
+
+using vision::Image;
+
+// All but its chip. Throws Error for an unknown id.
+Image read_image(Database& database, int64_t id);
+
+// Changes whenever anything that a score depends on does.
+uint64_t signature_of(const Image& image);
+
+// Roughly what it takes in memory.
+size_t bytes_held(const Image& image);
+
+// Empty for an image that is only a vector.
+Bytes read_photo(Database& database, int64_t id);
+
+// Calls `use` for each image, in parallel, with its chip, which is null if it has no face. Photos
+// are read a bounded batch at a time, and their chips are cached.
+using Chip = std::shared_ptr<const vision::Chip>;
+void for_each_chip(Snapshot& snapshot, std::span<const Image* const> images, bool with_colour,
+                   const std::function<void(size_t index, const Chip&)>& use);
+
+// That of the oldest stored vector, if there is one.
+std::optional<size_t> stored_vector_length(Database& database);
+
+// Float32 numbers, as sqlite-vec stores them. Throws Error for any other size.
+std::vector<float> vector_in(ByteView blob);
+
+// Throws Error for a vector that is empty, too long, all zeros or not finite.
+void check_vector(std::span<const float> vector);
+
+}  // namespace face::store

@@ -1,0 +1,77 @@
+// Scores faces with one model. Scalar calls, face_match, face_evaluate and search all end here,
+// which is why they agree to the bit.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "store/db/snapshot.h"
+#include "store/images/images.h"
+#include "store/models/models.h"
+
+namespace face::store {
+
+// One side of a comparison: an image's id, a blob, or a vector. A blob is a photo file, unless the
+// model compares stored vectors.
+using Operand = std::variant<int64_t, ByteView, std::vector<float>>;
+
+using Encodings = std::vector<std::shared_ptr<Encoded>>;
+
+// Empty until it is computed.
+inline std::vector<float>& template_for(Encoded& face, methods::Side side, int other_view) {
+  return face
+      .templates[(side == methods::Side::probe ? face.templates.size() / 2 : 0) + other_view];
+}
+
+class Comparer {
+ public:
+  // `model` must outlive the comparer. Trims the template cache.
+  Comparer(Snapshot& snapshot, const Model& model) : snapshot_(snapshot), model_(model) {
+    snapshot.cache.templates.trim(snapshot.budget(Cache::templates_share));
+  }
+
+  const methods::Verifier& verifier() const { return *model_.verifier; }
+
+  // Finds each face's view. Throws Error for an unknown id or an unreadable photo.
+  const std::shared_ptr<Encoded>& describe(int64_t id);
+  Encodings describe(std::span<const int64_t> ids);
+  Encodings describe(std::span<const Operand> operands);
+
+  // Computes, on all threads, the templates that `faces` lack against `other_views`.
+  void encode(const Encodings& faces, methods::Side side, std::span<const int> other_views);
+  void encode_for_all_pairs(const Encodings& gallery, const Encodings& probes);
+
+  // Encodes either face if need be. Nothing if one has no usable face; Error if one has a fault.
+  std::optional<double> score(const std::shared_ptr<Encoded>& gallery,
+                              const std::shared_ptr<Encoded>& probe);
+  std::optional<double> score(int64_t gallery_id, int64_t probe_id);
+
+  // With its chip, for showing. Nothing if it has no usable face.
+  std::optional<Image> image_of(const Encoded& encoded);
+
+  // The matcher for a face on one side, or null.
+  const methods::Matcher* matcher(methods::Side side, int own_view, int other_view) const;
+
+ private:
+  using Filler = std::function<void(Encoded&, const Image&)>;
+
+  std::shared_ptr<Encoded> start_encoding(Image image, bool is_stored) const;
+  std::shared_ptr<Encoded> describe_vector(std::vector<float> vector) const;
+  std::shared_ptr<Encoded> describe_photo(ByteView photo, const vision::Detector& detector) const;
+  void fill_from_memory(const Encodings& faces, const Filler& fill);
+  void fill_from_photos(Encodings faces, const Filler& fill);
+  bool read_stored_template(Encoded& encoded, int probe_view);
+
+  Snapshot& snapshot_;
+  const Model& model_;
+};
+
+// The distinct views of the faces that have one.
+std::vector<int> views_among(const Encodings& faces);
+
+}  // namespace face::store

@@ -1,0 +1,24 @@
+// The values in a table that is computed once, and then given to SQL or printed.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace face {
+
+// A number that people see rounded and programs see whole.
+struct Rounded {
+  double value;
+  int decimals;
+};
+
+// The first alternative is NULL.
+using Cell = std::variant<std::monostate, int64_t, double, Rounded, std::string>;
+using Row = std::vector<Cell>;
+
+inline Cell percent(std::optional<double> rate) { return rate ? Rounded{100 * *rate, 2} : Cell(); }
+
+}  // namespace face

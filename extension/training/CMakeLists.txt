@@ -1,0 +1,1 @@
+face_layer(training face_model face_metrics)
