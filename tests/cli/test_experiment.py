@@ -1,6 +1,7 @@
 """The papers' experiments, on a small demo database of synthetic heads."""
 
 import csv
+import json
 from contextlib import closing
 
 import pytest
@@ -9,19 +10,52 @@ from tests.product import ROOT, cli, connect
 
 NAMES = sorted(path.stem for path in (ROOT / "cli/experiments").glob("*.sql"))
 QUICK = '{"tune": false, "calibrate": false, "rank": 16}'
+SIZES = [8, 12, 16, 20, 24, 32]
+FORWARD = {"patch_sizes": 16, "direction": "forward"}
+
+
+def plain(*methods, **options):
+    return {method: (method, options) for method in methods}
+
+
+def fused(rule, *methods):
+    members = [{"method": method, "options": json.loads(QUICK)} for method in methods]
+    return "fusion", {"rule": rule, "members": members}
+
+
+def varied(names, options):
+    return {name: ("patch_whole", own) for name, own in zip(names, options, strict=True)}
+
+
+# What each figure's systems are, written here apart from its script.
+ORDER = ["llda", "pca_lm_lda", "lut3d", "gda"]
+RULES = ["product", "sum", "min", "max"]
+BETAS = [0, 0.001, 0.01, 0.1, 0.3, 1, 3, 10, 30]
 SYSTEMS = {
-    "kim-kittler-5": 5,
-    "kim-kittler-6": 6,
-    "kim-kittler-7": 7,
-    "kim-kittler-table-1": 3,
-    "lucey-chen-4": 3,
-    "lucey-chen-5": 3,
-    "lucey-chen-6": 3,
-    "lucey-chen-8": 9,
-    "lucey-chen-9": 2,
-    "lucey-chen-10": 3,
-    "lucey-chen-11": 10,
-    "lucey-chen-12": 4,
+    "kim-kittler-5": plain("pca_lda", *ORDER),
+    "kim-kittler-6": {
+        rule: fused(rule, "pca_lm_lda", "llda", "gda", "lut3d")
+        for rule in [*RULES, "median", "weighted"]
+    },
+    "kim-kittler-7": {"1 alone": ("llda", {})}
+    | {f"{n} by {rule}": fused(rule, *ORDER[:n]) for n in (2, 3, 4) for rule in RULES[:2]},
+    "kim-kittler-table-1": plain("pca_lda", "pca_lm_lda", "llda"),
+    "lucey-chen-4": plain("transformed", "coefficient")
+    | {"coefficient, unregularised": ("coefficient", {"alpha": 0, "beta": 0})},
+    "lucey-chen-5": plain("coefficient", "joint", "differential"),
+    "lucey-chen-6": plain("coefficient", "joint", "differential", shift=True),
+    "lucey-chen-8": varied(
+        [f"beta {beta}" for beta in BETAS], [FORWARD | {"alpha": b, "beta": b} for b in BETAS]
+    ),
+    "lucey-chen-9": varied(["raw", "normalised"], [FORWARD, FORWARD | {"energy": True}]),
+    "lucey-chen-10": {
+        way: ("patch_whole", FORWARD | {"direction": way})
+        for way in ("forward", "backward", "symmetric")
+    },
+    "lucey-chen-11": varied([f"{n} pixels" for n in SIZES], [{"patch_sizes": n} for n in SIZES])
+    | {f"{rule} rule": ("patch_whole", {"patch_sizes": SIZES, "rule": rule}) for rule in RULES},
+    "lucey-chen-12": plain("coefficient", "differential_patch", "patch_whole")
+    | {"differential_patch, ssd": ("differential_patch", {"form": "ssd"})},
 }
 PROTOCOL = "it's :options"
 
@@ -54,12 +88,29 @@ def test_lists_every_script():
 
 
 @pytest.mark.parametrize("name", NAMES)
-def test_gives_a_rate_for_every_system_and_changes_nothing(path, name):
+def test_gives_the_rate_of_every_system_and_changes_nothing(path, name):
     before = path.read_bytes()
-    rows = run(path, name)
-    assert len({row["system"] for row in rows}) == SYSTEMS[name]
-    assert all(0 <= float(row.get("eer_percent") or row["rank1_percent"]) <= 100 for row in rows)
+    column = "eer_percent" if name.startswith("lucey") else "rank1_percent"
+    found = {r["system"]: float(r[column]) for r in run(path, name) if r["pose"] == "left60"}
     assert path.read_bytes() == before
+
+    trials = "FROM face_evaluate(?, ?, ?) WHERE pose = 'left60'"
+    sql = {
+        "eer_percent": f"SELECT 100 * eer(score, genuine) {trials}",
+        "rank1_percent": f"""SELECT 100 * avg(genuine)
+                             FROM (SELECT genuine, max(score) {trials} GROUP BY probe_id)""",
+    }[column]
+    with closing(connect(path)) as database:
+        expected = {
+            system: database.value(
+                sql,
+                PROTOCOL,
+                method,
+                json.dumps(own if method == "fusion" else json.loads(QUICK) | own),
+            )
+            for system, (method, own) in SYSTEMS[name].items()
+        }
+    assert found == pytest.approx(expected)
 
 
 @pytest.mark.parametrize(

@@ -39,7 +39,7 @@ def test_london_photos_get_their_own_view(detected):
     yaws = dict(detected.rows(query))
     right = mean(yaws[row["path"]] == int(row["yaw"]) for row in read_rows(LONDON / "manifest.csv"))
     print(f"right view {right:.1%}")
-    assert right >= 0.97
+    assert right >= 0.995
 
 
 def test_yaw_on_pointing04(detected, data):
@@ -50,7 +50,7 @@ def test_yaw_on_pointing04(detected, data):
             yaw = detected.column("SELECT yaw FROM face_detect(?)", photo)[0]
             errors.append(abs(yaw - int(row["yaw"])))
     print(f"yaw error {mean(errors):.1f} degrees over {len(errors)} photos")
-    assert mean(errors) <= 12
+    assert mean(errors) <= 6.5
 
 
 def eer_by_yaw(path):

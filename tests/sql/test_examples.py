@@ -38,7 +38,7 @@ def trained(london_original, tmp_path_factory):
 def test_the_results_table_meets_the_accuracy_floor(trained):
     rows = shell(trained, TABLE)
     assert len(rows) == 10
-    for yaw, ceiling in [("45", 0.12), ("90", 0.15)]:
+    for yaw, ceiling in [("45", 0.102), ("90", 0.145)]:
         rates = [float(rate) for _, pose, rate in rows if pose.endswith(yaw)]
         assert 0 < sum(rates) / 4 <= ceiling
     in_python = connect(trained).rows(TABLE)
@@ -67,12 +67,13 @@ cv2.GaussianBlur(numpy.zeros((64, 64), 'uint8'), (5, 5), 1); print(db.value({PAI
 
 
 def test_the_threshold_holds_on_unseen_people(trained):
-    """Over both folds: in one alone, a few look-alike pairs decide the rate."""
+    """Fifty people fix a rate only to a factor of three, which docs/choosing.md says."""
     rates = connect(trained).column("""
         SELECT fmr(score_set(face_verify(gallery_id, probe_id, 'pw/' || fold), genuine),
                    face_threshold(0.01, 'pw/' || fold)) FROM face_trials GROUP BY fold""")
     assert len(rates) == 2
-    assert 0.005 <= sum(rates) / 2 <= 0.02
+    assert all(0.003 <= rate <= 0.021 for rate in rates)
+    assert 0.005 <= sum(rates) / 2 <= 0.015
 
 
 def test_a_gallery_from_photo_files(trained, data, tmp_path):
@@ -85,5 +86,9 @@ def test_a_gallery_from_photo_files(trained, data, tmp_path):
         for n in (1, 2, 3)
     ]
     search = f"SELECT subject FROM face_search('staff', readfile('{photos}/001_02.jpg'), 5);"
-    assert sorted(shell(path, *enrolments, search)) == [["p1"], ["p2"], ["p3"]]
-    assert sorted(shell(path, "SELECT face_forget('p1');", search)[1:]) == [["p2"], ["p3"]]
+    ranked = shell(path, *enrolments, search)
+    scan = f"""SELECT subject FROM face_enrolments JOIN face_images ON id = image_id
+               ORDER BY face_verify(id, readfile('{photos}/001_02.jpg')) DESC;"""
+    assert ranked == shell(path, scan)
+    assert ranked[0] == ["p1"]
+    assert shell(path, "SELECT face_forget('p1');", search)[1:] == ranked[1:]
