@@ -1,11 +1,18 @@
 # What is installed and where: by `cmake --install`, in the Debian package, and in the wheel.
+function(install_openvino destination)
+  install(DIRECTORY ${PROJECT_BINARY_DIR}/openvino DESTINATION ${destination}
+          PATTERN include EXCLUDE)
+endfunction()
+
 if(SKBUILD)
+  install_openvino(${SKBUILD_DATA_DIR}/lib/sqlite-face)
   install(TARGETS face face_core DESTINATION sqlite_face)
   install(TARGETS sqlite-face DESTINATION ${SKBUILD_SCRIPTS_DIR})
   return()
 endif()
 
 install(TARGETS face face_core DESTINATION lib/sqlite-face)
+install_openvino(lib/sqlite-face)
 install(TARGETS sqlite-face DESTINATION bin)
 install(DIRECTORY docs DESTINATION share/doc/sqlite-face)
 install(FILES README.md DESTINATION share/doc/sqlite-face)
@@ -24,7 +31,7 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 get_directory_property(matio_soname DIRECTORY loader DEFINITION matio_soname)
 string(REPLACE ".so." "" matio_package ${matio_soname})
 set(CPACK_DEBIAN_PACKAGE_DEPENDS
-    "opencv-data, libcurl4, ${matio_package}, libsqlite3-0 (>= 3.40.0)")
+    "opencv-data, libcurl4, libtbb12, ${matio_package}, libsqlite3-0 (>= 3.40.0)")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS ca-certificates)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS sqlite3)
 include(CPack)

@@ -35,6 +35,10 @@ use_installation() (
   bin/sqlite-face demo --people 16 >/dev/null
   local query='SELECT typeof(verify_patch_whole(1, 3))'
   [[ $(sqlite3 demo.db ".load $2" "$query") == real ]] || fail "$2 gives no score"
+  # A file that is no network is refused by OpenVINO itself, once that has been found.
+  query="SELECT face_config('unknown_networks', 1), face_network(randomblob(9))"
+  [[ $(sqlite3 demo.db ".load $2" "$query" 2>&1) == *"OpenVINO cannot run"* ]] || fail "$2 lacks OpenVINO"
+  [[ $(bin/sqlite-face sql demo.db "$query" 2>&1) == *"OpenVINO cannot run"* ]] || fail "$1 lacks OpenVINO"
 )
 
 stage_install() {

@@ -60,8 +60,7 @@ double choose_threshold(store::Database& database, const DecisionOptions& option
 std::string no_face_advice(store::Database& database) {
   return database.exists("SELECT 1 FROM main.face_models WHERE kind = 'detector'")
              ? "no face was found in a pose that the model knows"
-             : "no near-frontal face was found; for turned faces, run `sqlite-face model fetch DB "
-               "yunet`";
+             : "no near-frontal face was found; for turned faces, run `sqlite-face init DB`";
 }
 
 }  // namespace face::cli

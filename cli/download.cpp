@@ -3,8 +3,10 @@
 #include "cli/download.h"
 
 #include <array>
+#include <chrono>
 #include <exception>
 #include <memory>
+#include <thread>
 
 #include <curl/curl.h>
 #include <dlfcn.h>
@@ -66,9 +68,23 @@ int report(void* context, curl_off_t total, curl_off_t done, curl_off_t /*to upl
   return go_on ? 0 : 1;
 }
 
+bool may_pass(CURLcode code, long status) {
+  if (code == CURLE_HTTP_RETURNED_ERROR) return status == 408 || status == 429 || status >= 500;
+  return code == CURLE_PARTIAL_FILE || code == CURLE_GOT_NOTHING || code == CURLE_RECV_ERROR ||
+         code == CURLE_SEND_ERROR || code == CURLE_OPERATION_TIMEDOUT || code == CURLE_HTTP2_STREAM;
+}
+
+void wait(std::chrono::milliseconds time, Job& job) {
+  constexpr std::chrono::milliseconds step(50);
+  for (; time.count() > 0; time -= step) {
+    job.check();
+    std::this_thread::sleep_for(step);
+  }
+}
+
 }  // namespace
 
-Bytes download(const std::string& url, size_t limit, Job& job) {
+Bytes download(const std::string& url, const std::string& token, size_t limit, Job& job) {
   const std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> curl(FACE_CURL(init)(),
                                                                  FACE_CURL(cleanup));
   if (!curl) throw std::bad_alloc();
@@ -98,11 +114,29 @@ Bytes download(const std::string& url, size_t limit, Job& job) {
   set(CURLOPT_XFERINFOFUNCTION, report);
   set(CURLOPT_XFERINFODATA, &transfer);
 
-  const CURLcode code = FACE_CURL(perform)(curl.get());
-  clear_progress();
-  if (transfer.failure) std::rethrow_exception(transfer.failure);
-  check(code, detail.data());
-  return std::move(transfer.content);
+  if (!token.empty()) {
+    set(CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
+    set(CURLOPT_XOAUTH2_BEARER, token.c_str());
+  }
+
+  constexpr int most_attempts = 5;
+  constexpr curl_off_t longest_wait = 120;  // seconds
+  for (int attempt = 1;; ++attempt) {
+    transfer.content.clear();
+    const CURLcode code = FACE_CURL(perform)(curl.get());
+    clear_progress();
+    if (transfer.failure) std::rethrow_exception(transfer.failure);
+    if (code == CURLE_OK) return std::move(transfer.content);
+    long status = 0;
+    curl_off_t asked_wait = 0;
+    check(FACE_CURL(getinfo)(curl.get(), CURLINFO_RESPONSE_CODE, &status));
+    check(FACE_CURL(getinfo)(curl.get(), CURLINFO_RETRY_AFTER, &asked_wait));
+    if (status == 404) throw NotFound("cannot download {}: {}", url, detail.data());
+    if (attempt == most_attempts || !may_pass(code, status) || asked_wait > longest_wait) {
+      check(code, detail.data());
+    }
+    wait(std::chrono::milliseconds(std::max<curl_off_t>(1000 * asked_wait, 125 << attempt)), job);
+  }
 }
 
 }  // namespace face::cli

@@ -70,9 +70,8 @@ void print_notes(std::FILE* stream, const loader::Dataset& dataset, const loader
   for (const std::string& note : summary.notes) say("Note: " + note);
   if (summary.used_cascade) {
     say("No detector is stored, so missing landmarks rely on OpenCV's near-frontal cascades.");
-    say(fmt::format(
-        "For all poses, run `sqlite-face model fetch {} yunet` and import again with --redetect.",
-        database_path));
+    say(fmt::format("For all poses, run `sqlite-face init {}` and import again with --redetect.",
+                    database_path));
   }
 }
 

@@ -50,6 +50,15 @@ CREATE TABLE main.face_landmarks (
   PRIMARY KEY (image_id, name)
 ) WITHOUT ROWID;
 
+-- What was computed from a face's pixels, such as a network's vector. It can be computed again.
+CREATE TABLE main.face_measurements (
+  image_id INTEGER NOT NULL,
+  key INTEGER NOT NULL,  -- a hash of what computed it
+  signature INTEGER NOT NULL,  -- a hash of the photo and the landmarks that it holds for
+  numbers BLOB NOT NULL,
+  PRIMARY KEY (image_id, key)
+);
+
 -- A procedure: fails unless the image exists.
 CREATE VIEW main.face_require_image (image_id) AS SELECT NULL WHERE 0;
 CREATE TRIGGER main.face_require_image_call INSTEAD OF INSERT ON face_require_image
@@ -139,6 +148,7 @@ WHEN NEW.id <> OLD.id BEGIN
   UPDATE face_regions SET image_id = NEW.id WHERE image_id = OLD.id;
   UPDATE face_vectors SET image_id = NEW.id WHERE image_id = OLD.id;
   UPDATE face_landmarks SET image_id = NEW.id WHERE image_id = OLD.id;
+  UPDATE face_measurements SET image_id = NEW.id WHERE image_id = OLD.id;
   UPDATE face_enrolments SET image_id = NEW.id WHERE image_id = OLD.id;
   UPDATE face_protocol_images SET image_id = NEW.id WHERE image_id = OLD.id;
   UPDATE face_protocol_templates SET image_id = NEW.id WHERE image_id = OLD.id;
@@ -157,6 +167,7 @@ CREATE TRIGGER main.face_images_delete AFTER DELETE ON face_images BEGIN
   DELETE FROM face_regions WHERE image_id = OLD.id;
   DELETE FROM face_vectors WHERE image_id = OLD.id;
   DELETE FROM face_landmarks WHERE image_id = OLD.id;
+  DELETE FROM face_measurements WHERE image_id = OLD.id;
   DELETE FROM face_enrolments WHERE image_id = OLD.id;
   DELETE FROM face_protocol_images WHERE image_id = OLD.id;
   DELETE FROM face_protocol_templates WHERE image_id = OLD.id;

@@ -39,3 +39,47 @@ def network_of(matrix: NDArray[np.float32]) -> bytes:
     )
     model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 11)], ir_version=6)
     return bytes(model.SerializeToString())
+
+
+def exported(shape: list[int | str], *, scales_itself: bool = False) -> bytes:
+    """A convolutional one, made of what PyTorch and MXNet export. `shape` is its input's."""
+    random = np.random.default_rng(0)
+    constants = {
+        "half": np.float32(127.5),
+        "scale": np.float32(1 / 128),
+        "filters": random.normal(size=(8, 3, 4, 4)).astype(np.float32) / 4,
+        "bias": np.full(8, 3, np.float32),
+        "zero": np.float32(0),
+        "six": np.float32(6),
+        "slopes": np.full((8, 1, 1), 0.25, np.float32),
+        "first": np.int64(0),
+        "rest": np.array([-1], np.int64),
+    }
+    node = helper.make_node
+    order = [0, 3, 1, 2] if shape[3] == 3 else [0, 1, 2, 3]
+    scaling = [
+        node("Sub", ["planes", "half"], ["centred"]),
+        node("Mul", ["centred", "scale"], ["x"]),
+    ]
+    nodes = [
+        node("Transpose", ["crop"], ["planes"], perm=order),
+        *(scaling if scales_itself else [node("Identity", ["planes"], ["x"])]),
+        node("Conv", ["x", "filters", "bias"], ["filtered"], strides=[8, 8]),
+        node("PRelu", ["filtered", "slopes"], ["bent"]),
+        node("Clip", ["bent", "zero", "six"], ["clipped"]),
+        node("Shape", ["clipped"], ["shape"]),
+        node("Gather", ["shape", "first"], ["batch"]),
+        node("Unsqueeze", ["batch"], ["batches"], axes=[0]),
+        node("Concat", ["batches", "rest"], ["flat"], axis=0),
+        node("Reshape", ["clipped", "flat"], ["vector"]),
+    ]
+    used = {name for step in nodes for name in step.input}
+    graph = helper.make_graph(
+        nodes,
+        "exported",
+        [helper.make_tensor_value_info("crop", TensorProto.FLOAT, shape)],
+        [helper.make_tensor_value_info("vector", TensorProto.FLOAT, None)],
+        [numpy_helper.from_array(np.asarray(v), k) for k, v in constants.items() if k in used],
+    )
+    model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 11)], ir_version=6)
+    return bytes(model.SerializeToString())

@@ -1,15 +1,18 @@
 """The real photographs on which detection is tested and timed, and its error on them."""
 
 import csv
+import tempfile
 from collections.abc import Iterable, Mapping, Sequence
 from math import dist
 from pathlib import Path
 from statistics import mean
 
-from tests.product import DATA, Database, cli
+from tests.product import DATA, FIXTURE_CLI, Database, cli
 
 LONDON = DATA / "london"
-YUNET = DATA / "detector/yunet_n_320_320.onnx"
+POINTING = DATA / "pointing04"
+NETWORKS = DATA / "networks"
+YUNET = NETWORKS / "face_detection_yunet_2023mar.onnx"
 
 Eyes = Sequence[Sequence[float]]  # the left one's x and y, then the right one's
 
@@ -27,16 +30,24 @@ def write_rows(path: Path, rows: Iterable[Mapping[str, object]], columns: Sequen
     return path
 
 
-def london_manifest(folder: Path, *columns: str) -> Path:
-    """London's manifest with only its paths, subjects and these columns."""
-    (folder / "images").symlink_to(LONDON / "images")
-    rows = read_rows(LONDON / "manifest.csv")
+def london_manifest(folder: Path, *columns: str, source: Path = LONDON) -> Path:
+    """London's manifest, or another's, with only its paths, subjects and these columns."""
+    (folder / "images").symlink_to(source / "images")
+    rows = read_rows(source / "manifest.csv")
     return write_rows(folder / "manifest.csv", rows, ["path", "subject", *columns])
 
 
 def import_with_yunet(path: Path, manifest: Path, *options: object) -> None:
     cli("model", "add", path, "yunet", YUNET)
     cli("import", "manifest", path, manifest, *options)
+
+
+def import_with_defaults(path: Path, source: Path) -> None:
+    """A dataset's photos and subjects alone, into a new database with the default networks."""
+    with tempfile.TemporaryDirectory() as folder:
+        cli("init", path, executable=FIXTURE_CLI)
+        manifest = london_manifest(Path(folder), source=source)
+        cli("import", "manifest", path, manifest, executable=FIXTURE_CLI)
 
 
 def stored_eyes(database: Database) -> dict[str, Eyes]:

@@ -14,6 +14,14 @@ CLI = BUILD / "sqlite-face"
 FIXTURE_CLI = Path(os.environ.get("FACE_FIXTURE_BUILD", BUILD)).resolve() / "sqlite-face"
 DATA = Path(os.environ.get("FACE_TEST_DATA", ROOT.parent / "shared/data")).resolve()
 
+# Nothing that a test starts goes online, or writes to the user's own cache.
+os.environ.update(
+    SQLITE_FACE_MODELS=str(DATA / "networks"),
+    XDG_CACHE_HOME=str(BUILD / "cache"),
+    HF_HUB_OFFLINE="1",
+    ORT_DISABLE_TELEMETRY="1",
+)
+
 
 class Database(sqlite3.Connection):
     def rows(self, sql: str, *values: Any) -> list[tuple[Any, ...]]:

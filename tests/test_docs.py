@@ -62,7 +62,13 @@ def test_the_tutorial_runs(data, tmp_path, release):
         for name, shot in enumerate(["03", "02", "04", "08", "07", "09"], start=1):
             shutil.copy(data / f"london/images/{n}_{shot}.jpg", folder / f"{name}.jpg")
     (tmp_path / "photos/ada/4.jpg").rename(tmp_path / "door.jpg")
-    cli("model", "add", tmp_path / "faces.db", "yunet", data / "detector/yunet_n_320_320.onnx")
+    cli(
+        "model",
+        "add",
+        tmp_path / "faces.db",
+        "yunet",
+        data / "networks/face_detection_yunet_2023mar.onnx",
+    )
 
     page = "docs/tutorial.md"
     text = git("show", f"{release}:{page}") if release else (ROOT / page).read_text()

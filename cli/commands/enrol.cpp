@@ -69,7 +69,7 @@ std::vector<int64_t> enrol_faces(store::Database& database, const std::string& g
 // Returns the enrolled images that the model has no use for.
 std::vector<std::string> store_templates(store::Database& database, const Request& request,
                                          const std::vector<int64_t>& enrolled) {
-  if (!request.model && !has_default_model(database)) return {};
+  if (!request.model && !default_model_in(database)) return {};
   store::Statement index = prepare_with_model(database, "SELECT face_index(?{})", request.model);
   bind_model(index.bind(request.gallery), request.model);
   index.run();

@@ -1,18 +1,13 @@
 // sqlite-face model: adds, fetches, lists and removes networks and trained models.
-#include <algorithm>
-#include <cstdlib>
 
 #include "cli/command.h"
-#include "cli/download.h"
+#include "cli/fetch.h"
 #include "model/header.h"
 #include "store/models/models.h"
 #include "support/files.h"
-#include "vision/network.h"
 
 namespace face::cli::model_command {
 namespace {
-
-constexpr size_t max_download_bytes = 100'000'000;  // the largest published network has 39 MB
 
 struct Request {
   DatabaseOptions database;
@@ -23,32 +18,36 @@ struct Request {
   Format format = Format::aligned;
 };
 
-// An ONNX file is wrapped as a model; a file that `export` wrote is one already.
-Bytes model_of(store::Database& database, Bytes file, const Request& request) {
-  if (methods::model_format.tags(file)) {
+// A network is wrapped as a model; a file that `export` wrote is one already.
+Bytes model_of(store::Database& database, const vision::NetworkFiles& files,
+               const Request& request) {
+  if (methods::model_format.tags(files.graph)) {
     if (request.options) throw Error("--options is for networks, and this is a trained model");
-    return file;
+    return files.graph;
   }
-  auto wrapped = database.query("SELECT face_network(?1, ?2)", ByteView(file), request.options);
+  auto wrapped = database.query("SELECT face_network(?1, ?2, ?3)", ByteView(files.graph),
+                                request.options, ByteView(files.weights));
   wrapped.step();
   const ByteView model = wrapped.blob(0);
   return {model.begin(), model.end()};
 }
 
-void store_file(store::Database& database, Bytes file, const Request& request) {
-  const Bytes model = model_of(database, std::move(file), request);
-
-  store_model(database, request.name, model, request.storing);
+void store_file(store::Database& database, const vision::NetworkFiles& files,
+                const Request& request) {
+  store_model(database, request.name, model_of(database, files, request), request.storing);
   const std::string method =
       database.strings("SELECT method FROM face_models WHERE name = ?1", request.name).at(0);
   fmt::print("stored {} ({})\n", quote(request.name), printable(method));
 }
 
 void add_model(const Request& request) {
-  Bytes file = read_file(request.file);
+  vision::NetworkFiles files{read_file(request.file)};
+  if (std::filesystem::path path = request.file; path.extension() == ".xml") {
+    files.weights = read_file(path.replace_extension(".bin"));
+  }
   Connection connection(request.database, Access::create);
   try {
-    store_file(connection.database(), std::move(file), request);
+    store_file(connection.database(), files, request);
   } catch (const Error& error) {
     throw Error("{}: {}", printable(request.file), error.what());
   }
@@ -57,38 +56,17 @@ void add_model(const Request& request) {
 std::vector<std::string> fetchable_names() {
   std::vector<std::string> names;
   for (const auto& network : vision::published_networks()) {
-    if (!network.url.empty()) names.emplace_back(network.name);
+    if (!network.files.front().url.empty()) names.emplace_back(network.name);
   }
   return names;
 }
 
-// HF_ENDPOINT names a mirror, as it does for Hugging Face's own tools.
-std::string address_of(std::string_view name) {
-  constexpr std::string_view hub = "https://huggingface.co";
-  const auto networks = vision::published_networks();
-  std::string url(std::ranges::find_if(networks, [&](const auto& network) {
-                    return network.name == name && !network.url.empty();
-                  })->url);
-  const char* setting = std::getenv("HF_ENDPOINT");
-  std::string_view mirror = setting != nullptr ? setting : "";
-  if (mirror.ends_with('/')) mirror.remove_suffix(1);
-  if (!mirror.empty() && url.starts_with(hub)) url.replace(0, hub.size(), mirror);
-  return url;
-}
-
 void fetch_model(const Request& request) {
   Connection connection(request.database, Access::create);
-  const std::string url = address_of(request.name);
+  const vision::PublishedNetwork& network = vision::published_network(request.name);
   Job job = connection.session().job();
-  Bytes file = download(url, max_download_bytes, job);
-  const std::string checksum = vision::sha256(file);
-  if (std::ranges::none_of(vision::published_networks(), [&](const auto& network) {
-        return network.name == request.name && network.sha256 == checksum;
-      })) {
-    throw Error("{} has the SHA-256 checksum {}, which is not {}'s; nothing was stored", url,
-                checksum, request.name);
-  }
-  store_file(connection.database(), std::move(file), request);
+  fetch(network, job);
+  store_file(connection.database(), vision::read_published(network), request);
 }
 
 void list_models(const Request& request) {
@@ -122,7 +100,9 @@ void add_storing_options(CLI::App& app, Request& request) {
 void define_add(CLI::App& app) {
   Request& request = start_command(app, add_model);
   app.add_option("NAME", request.name, "The name to store it under")->required();
-  app.add_option("FILE", request.file, "An ONNX network, or an exported model")->required();
+  app.add_option("FILE", request.file,
+                 "An ONNX network, OpenVINO's .xml beside its .bin, or an exported model")
+      ->required();
   app.add_option("--options", request.options, "A network's options, as JSON");
   add_storing_options(app, request);
 }

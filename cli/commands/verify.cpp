@@ -1,5 +1,8 @@
 // sqlite-face verify: are two faces the same person?
+#include <utility>
+
 #include "cli/decision.h"
+#include "store/models/defaults.h"
 
 namespace face::cli::verify_command {
 namespace {
@@ -12,9 +15,15 @@ struct Request {
   Format format = Format::aligned;
 };
 
-void run(const Request& request) {
-  Connection connection(request.database, Access::existing);
+void run(Request request) {
+  const bool has_database = !request.probe.empty();
+  if (!has_database) {
+    request.probe =
+        std::exchange(request.gallery, std::exchange(request.database.path, ":memory:"));
+  }
+  Connection connection(request.database, has_database ? Access::existing : Access::create);
   store::Database& database = connection.database();
+  if (!has_database) store::store_defaults(database, false);
   const NamedFace gallery(database, request.gallery);
   const NamedFace probe(database, request.probe);
   const double threshold = choose_threshold(database, request.decision, std::nullopt);
@@ -42,10 +51,12 @@ void define(CLI::App& app) {
   add_database_options(app, request->database);
   app.add_option("GALLERY", request->gallery, "A photo file, or a stored image's name or id")
       ->required();
-  app.add_option("PROBE", request->probe, "Likewise")->required();
+  app.add_option("PROBE", request->probe, "Likewise");
   add_decision_options(app, request->decision);
   add_format_options(app, request->format);
-  app.footer("Exit status: 0 match, 1 no match, 2 error.");
+  app.footer(
+      "With two photo files and no DB, it uses the default networks that `init` fetched.\n"
+      "Exit status: 0 match, 1 no match, 2 error.");
   app.callback([request] { run(*request); });
 }
 

@@ -4,6 +4,7 @@
 
 #include "evaluation/overlap.h"
 #include "store/db/schema.h"
+#include "store/images/measurements.h"
 #include "store/models/models.h"
 #include "support/options.h"
 
@@ -62,6 +63,8 @@ int64_t store_run(store::Session& session, const store::Run& run) {
     Provenance provenance(session);
     trials = store::store_evaluation(session.database, run);
     store::record_run(session.database, provenance.finish(run));
+    store::Snapshot snapshot(session);
+    store::save_measurements(snapshot);
   });
   return trials;
 }

@@ -1,50 +1,36 @@
 #include "methods/stored_network.h"
 
-#include <algorithm>
-
+#include "methods/embedding/network_input.h"
 #include "model/header.h"
 #include "model/vector_source.h"
 #include "support/error.h"
 
 namespace face::methods {
-namespace {
 
-// With the wrong convention a network still runs, and is merely inaccurate: so it is never guessed.
-std::string input_of(ByteView onnx, const std::optional<std::string>& given) {
-  const auto networks = vision::published_networks();
-  const auto published =
-      std::ranges::find(networks, vision::sha256(onnx), &vision::PublishedNetwork::sha256);
-  if (published != networks.end() && published->name == "sface") {
-    if (given.value_or("sface") == "sface") return "sface";
-    throw Error("option 'input' is {}, but this network is SFace; expected sface", quote(*given));
+Bytes network_model(vision::NetworkFiles files, const Options& options,
+                    const Permissions& permissions) {
+  check_input_options(options);
+  vision::require_trusted(files, permissions.unknown_networks);
+  const vision::NetworkOutline outline = vision::outline_of(files);
+  if (outline.is_detector) {
+    if (const auto name = first_input_option(options)) {
+      throw Error("option '{}' is for recognition networks, and this is a detector", *name);
+    }
+    if (!files.weights.empty()) throw Error("a detector must be an ONNX file");
+    return detector_model(files.graph);
   }
-  if (given) return *given;
-  throw Error(
-      "a recognition network that is not a published one needs the option 'input': sface if it "
-      "takes levels from 0 to 255, or arcface if from -1 to 1");
+  const Options input = resolved_input(options, vision::find_published(files));
+  vision::Recogniser recogniser(std::move(files), convention_of(input, outline));
+  recogniser.require_distinct_vectors();
+  ByteWriter writer = begin_model(
+      {.method = "embedding", .options = input.dump(), .requested_options = options.dump()});
+  write_vector_model(writer, VectorSource(std::move(recogniser)), std::nullopt);
+  return std::move(writer).seal();
 }
 
-}  // namespace
-
-Bytes network_model(ByteView onnx, const Options& options, const Permissions& permissions) {
-  options.allow_only({"input"});
-  const std::optional<std::string> given = options.choice("input", {"sface", "arcface"});
-  vision::require_trusted(onnx, permissions.unknown_networks);
-
-  if (vision::network_kind(onnx) == vision::NetworkKind::detector) {
-    if (given) throw Error("option 'input' is for recognition networks, and this is a detector");
-    ByteWriter writer = begin_model({.method = "yunet", .kind = ModelKind::detector});
-    writer.array(onnx);
-    return std::move(writer).seal();
-  }
-
-  const std::string input = input_of(onnx, given);
-  const auto convention =
-      input == "sface" ? vision::InputConvention::sface : vision::InputConvention::arcface;
-  ByteWriter writer = begin_model({.method = "embedding",
-                                   .options = fmt::format(R"({{"input":"{}"}})", input),
-                                   .requested_options = options.dump()});
-  write_vector_model(writer, {onnx, convention}, std::nullopt);
+Bytes detector_model(ByteView onnx) {
+  ByteWriter writer = begin_model({.method = "yunet", .kind = ModelKind::detector});
+  writer.array(onnx);
   return std::move(writer).seal();
 }
 
@@ -56,7 +42,7 @@ std::shared_ptr<const vision::Detector> load_detector(ByteView model_blob,
   }
   const ByteView onnx = model.payload.view();
   model.payload.require_end();
-  vision::require_trusted(onnx, permissions.unknown_networks);
+  vision::require_trusted({Bytes(onnx.begin(), onnx.end())}, permissions.unknown_networks);
   return vision::yunet_detector(onnx);
 }
 

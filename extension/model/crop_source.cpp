@@ -10,7 +10,7 @@ class CropSource final : public Source {
   CropSource(const Cropping& cropping, Preparation preparation, std::vector<vision::Frame> frames)
       : cropping_(cropping), preparation_(preparation), frames_(std::move(frames)) {}
 
-  Needs needs() const override { return {.photo = true}; }
+  Needs needs() const override { return {.photo = true, .parts = {.grey = true}}; }
 
   std::vector<float> features(const Image& image, ViewPair pair, Side side) const override {
     return cropping_.features(

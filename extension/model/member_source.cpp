@@ -52,7 +52,9 @@ Needs needs_of(const Members& members) {
   Needs all;
   for (const auto& member : members) {
     const Needs own = member->needs();
-    all = {all.photo || own.photo, all.colour || own.colour, all.vector || own.vector};
+    all = {all.photo || own.photo,
+           all.vector || own.vector,
+           {all.parts.grey || own.parts.grey, all.parts.colour || own.parts.colour}};
   }
   return all;
 }

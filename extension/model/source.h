@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "model/view_table.h"
+#include "vision/chip.h"
 #include "vision/image.h"
 
 namespace face::methods {
@@ -16,11 +17,13 @@ enum class Side { gallery, probe };
 // What an image must hold for a source to read it.
 struct Needs {
   bool photo = false;
-  bool colour = false;
   bool vector = false;
+  vision::ChipParts parts;
+  uint64_t measurement = 0;  // unless 0, the key of one that stands in for the chip
 
   bool met_by(const Image& image) const {
-    return (!photo || (image.chip && vision::has_face(image.landmarks))) &&
+    const bool has_pixels = image.chip || (measurement != 0 && is_measured(image, measurement));
+    return (!photo || (has_pixels && vision::has_face(image.landmarks))) &&
            (!vector || !image.vector.empty());
   }
 };

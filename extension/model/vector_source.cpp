@@ -9,6 +9,8 @@ namespace {
 
 constexpr size_t most_dimensions = 1 << 16;
 
+enum Input : uint32_t { sface_input, arcface_input, stated_input };
+
 // In double precision, which no float's square overflows, and in one order on every processor.
 double length_of(const std::vector<float>& vector) {
   double sum = 0;
@@ -24,15 +26,16 @@ VectorSource::VectorSource(size_t dimensions) : dimensions_(dimensions) {
   }
 }
 
-VectorSource::VectorSource(ByteView onnx, vision::InputConvention convention)
-    : onnx_(onnx.begin(), onnx.end()),
-      convention_(convention),
-      recogniser_(std::in_place, onnx, convention),
+VectorSource::VectorSource(vision::Recogniser recogniser)
+    : recogniser_(std::move(recogniser)), dimensions_(recogniser_->dimensions()) {}
 
-      dimensions_(recogniser_->dimensions()) {}
+Needs VectorSource::needs() const {
+  if (!recogniser_) return {.vector = true};
+  return {.photo = true, .parts = {.colour = true}, .measurement = recogniser_->key()};
+}
 
 std::vector<float> VectorSource::unit_vector(const Image& image) const {
-  std::vector<float> vector = runs_network() ? recogniser_->embed(image) : image.vector;
+  std::vector<float> vector = this->vector(image);
   if (vector.size() != dimensions_) {
     throw Error("a vector has {} numbers; expected {}", vector.size(), dimensions_);
   }
@@ -48,23 +51,35 @@ std::vector<float> VectorSource::unit_vector(const Image& image) const {
 }
 
 vision::Pixels VectorSource::crop(const Image& image, int /*view*/) const {
-  if (!runs_network()) throw Error("this model reads stored vectors, and crops no photo");
-  return vision::Recogniser::align(image);
+  if (!recogniser_) throw Error("this model reads stored vectors, and crops no photo");
+  return recogniser_->align(image);
 }
 
 void VectorSource::write(ByteWriter& writer) const {
-  writer.array(onnx_);
-  writer.value<uint32_t>(runs_network() ? static_cast<uint32_t>(convention_) : dimensions_);
+  writer.array(recogniser_ ? ByteView(recogniser_->files().graph) : ByteView());
+  if (recogniser_) {
+    writer.value(stated_input);
+    writer.array(recogniser_->files().weights);
+  }
+  writer.value<uint32_t>(dimensions_);
+  if (recogniser_) recogniser_->convention().write(writer);
 }
 
 VectorSource VectorSource::read(ByteReader& reader, const Permissions& permissions) {
-  const ByteView onnx = reader.view();
+  vision::NetworkFiles files{reader.array<uint8_t>()};
   const auto number = reader.value<uint32_t>();
-  if (onnx.empty()) return VectorSource(number);
-  reader.require(number <= static_cast<uint32_t>(vision::InputConvention::arcface),
-                 "its network has an unknown input convention");
-  vision::require_trusted(onnx, permissions.unknown_networks);
-  return {onnx, static_cast<vision::InputConvention>(number)};
+  if (files.graph.empty()) return VectorSource(number);
+  reader.require(number <= stated_input, "its network has an unknown input convention");
+  auto convention =
+      number == arcface_input ? vision::InputConvention::arcface() : vision::InputConvention();
+  std::optional<size_t> dimensions;
+  if (number == stated_input) {
+    files.weights = reader.array<uint8_t>();
+    dimensions = reader.value<uint32_t>();
+    convention = vision::InputConvention::read(reader);
+  }
+  vision::require_trusted(files, permissions.unknown_networks);
+  return VectorSource({std::move(files), convention, dimensions});
 }
 
 void write_vector_model(ByteWriter& writer, const VectorSource& source,

@@ -2,7 +2,8 @@
 // and the payload of a model that has them:
 //
 //   array   the network's file; empty for stored vectors
-//   uint32  the network's input convention, or the stored vectors' dimensions
+//   uint32  the stored vectors' dimensions, or the network's input: 0 SFace's, 1 ArcFace's, or 2
+//           and then an array of weights, uint32 dimensions and an InputConvention (recogniser.h)
 //   uint8   0 for plain cosine, and then nothing more
 //   views   (view_table.h)
 //   scorers (verifier.h), with one for poses that no pair serves
@@ -14,7 +15,7 @@
 
 #include "model/header.h"
 #include "model/verifier.h"
-#include "vision/network.h"
+#include "vision/networks/recogniser.h"
 
 namespace face::methods {
 
@@ -24,15 +25,20 @@ class VectorSource final : public Source {
   explicit VectorSource(size_t dimensions);
 
   // The caller has decided that the network may run.
-  VectorSource(ByteView onnx, vision::InputConvention convention);
+  explicit VectorSource(vision::Recogniser recogniser);
 
   size_t dimensions() const { return dimensions_; }
   bool runs_network() const { return recogniser_.has_value(); }
 
+  // As the network gives it, or as it is stored.
+  std::vector<float> vector(const Image& image) const {
+    return recogniser_ ? recogniser_->embed(image) : image.vector;
+  }
+
   // Throws Error for a vector that is zero, not finite, or of another length.
   std::vector<float> unit_vector(const Image& image) const;
 
-  Needs needs() const override { return {runs_network(), runs_network(), !runs_network()}; }
+  Needs needs() const override;
   std::vector<float> features(const Image& image, ViewPair /*pair*/, Side /*side*/) const override {
     return unit_vector(image);
   }
@@ -42,8 +48,6 @@ class VectorSource final : public Source {
   static VectorSource read(ByteReader& reader, const Permissions& permissions);
 
  private:
-  Bytes onnx_;
-  vision::InputConvention convention_ = vision::InputConvention::sface;
   std::optional<vision::Recogniser> recogniser_;
   size_t dimensions_;
 };

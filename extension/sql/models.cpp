@@ -10,6 +10,7 @@
 #include "sql/install.h"
 #include "sql/registry.h"
 #include "store/db/snapshot.h"
+#include "store/models/defaults.h"
 #include "store/models/training.h"
 
 namespace face::sql {
@@ -51,8 +52,18 @@ class Train : public Aggregate {
 };
 
 Bytes wrap_network(store::Session& session, const Arguments& arguments) {
-  return methods::network_model(arguments.blob(0, "network"), arguments.options(1),
-                                store::permissions_of(session));
+  const ByteView graph = arguments.blob(0, "network");
+  const bool has_weights = arguments.has(2) && !arguments.is_null(2);
+  const ByteView weights = has_weights ? arguments.blob(2, "weights") : ByteView();
+  return methods::network_model({{graph.begin(), graph.end()}, {weights.begin(), weights.end()}},
+                                arguments.options(1), store::permissions_of(session));
+}
+
+std::string store_defaults(store::Session& session, const Arguments& arguments) {
+  const Options options = arguments.options(0);
+  options.allow_only({"replace"});
+  store::store_defaults(session.database, options.flag("replace").value_or(false));
+  return store::default_model_in(session.database).value_or("");
 }
 
 // In the order of their columns in face_models.
@@ -105,7 +116,9 @@ void add_model_functions(const Registry& registry) {
   store::Session& session = registry.session();
   registry.add_aggregate({"face_train", 2, 3, Effects::reads},
                          [&] { return std::make_unique<Train>(session); });
-  registry.add_scalar({"face_network", 1, 2, Effects::reads}, registry.returning(wrap_network));
+  registry.add_scalar({"face_network", 1, 3, Effects::reads}, registry.returning(wrap_network));
+  registry.add_scalar({"face_store_defaults", 0, 1, Effects::writes},
+                      registry.returning(store_defaults));
   registry.add_scalar({"face_model_info", 2, 2, Effects::pure}, model_info);
   registry.add_table({"face_model_header",
                       {header_fields.begin(), header_fields.end()},

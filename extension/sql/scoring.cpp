@@ -1,8 +1,9 @@
-// face_verify, verify_<method>, face_match, face_crop and face_synthesise.
+// face_verify, verify_<method>, face_match, face_embed, face_crop and face_synthesise.
 #include "sql/install.h"
 #include "sql/operands.h"
 #include "sql/registry.h"
 #include "store/images/poses.h"
+#include "store/scoring/embed.h"
 #include "vision/decode.h"
 
 namespace face::sql {
@@ -74,6 +75,16 @@ class Matches : public TableRows {
   size_t probe_;
 };
 
+void embed(store::Session& session, const Arguments& arguments, Result result) {
+  if (arguments.any_null()) return;
+  store::Snapshot snapshot(session);
+  const auto model = choose_model(snapshot, "embedding", model_name_at(arguments, 1));
+  store::Comparer comparer(snapshot, *model);
+  const store::Operand image[] = {operand_at(arguments, 0, "image")};
+  const auto face = comparer.image_of(*comparer.describe(image).front(), model->verifier->needs());
+  if (face) result.set(bytes_of(vector_source_of(*model).vector(*face)));
+}
+
 // face_crop(image [, model]) and, if `synthesise`, face_synthesise(image, pose [, model]).
 void show(store::Session& session, bool synthesise, const Arguments& arguments, Result result) {
   if (arguments.any_null()) return;
@@ -82,7 +93,9 @@ void show(store::Session& session, bool synthesise, const Arguments& arguments, 
   store::Comparer comparer(snapshot, *model);
   const store::Operand image[] = {operand_at(arguments, 0, "image")};
   const auto encoded = comparer.describe(image).front();
-  const auto face = comparer.image_of(*encoded);
+  methods::Needs pixels = model->verifier->needs();
+  pixels.measurement = 0;
+  const auto face = comparer.image_of(*encoded, pixels);
   if (!face) return;
   if (!synthesise)
     return result.set(encode_png(model->verifier->source().crop(*face, *encoded->view)));
@@ -118,6 +131,8 @@ void add_scoring_functions(const Registry& registry) {
          return arguments.any_null() ? nullptr : std::make_unique<Matches>(session, arguments);
        }});
 
+  registry.add_scalar({"face_embed", 1, 2, Effects::reads},
+                      std::bind_front(embed, std::ref(session)));
   registry.add_scalar(
       {"face_crop", 1, 2, Effects::reads},
       [&](const Arguments& arguments, Result result) { show(session, false, arguments, result); });

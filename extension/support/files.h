@@ -1,4 +1,5 @@
-// Whole files, for the command line and the loaders. No SQL function of the extension uses these.
+// Whole files, for the command line, the loaders and the networks' folders. No SQL function reads
+// or writes a path that SQL gave it.
 #pragma once
 
 #include <cstddef>

@@ -16,7 +16,9 @@ class RecipeLearner final : public Learner {
   }
 
   Traits traits() const override {
-    return {.needs = {.photo = true}, .symmetric = model_.symmetric, .uses_stand_ins = true};
+    return {.needs = {.photo = true, .parts = {.grey = true}},
+            .symmetric = model_.symmetric,
+            .uses_stand_ins = true};
   }
 
   TrialsByPair learn(const Population& population, std::span<const PlannedPair> plan,

@@ -1,6 +1,6 @@
 # Debian ships OpenCV's CMake files only with libopencv-dev, which installs every module.
 find_path(opencv_headers opencv2/core.hpp PATH_SUFFIXES opencv4 REQUIRED)
-foreach(module objdetect dnn imgproc core)
+foreach(module objdetect imgproc core)
   find_library(opencv_${module} opencv_${module} REQUIRED)
   list(APPEND opencv ${opencv_${module}})
 endforeach()
@@ -17,6 +17,19 @@ pkg_check_modules(codecs REQUIRED IMPORTED_TARGET
 pkg_check_modules(nettle REQUIRED IMPORTED_TARGET nettle)
 find_package(tinyobjloader REQUIRED)
 
+# Only OpenVINO's headers: its libraries are loaded when a network first runs.
+set(openvino ${PROJECT_BINARY_DIR}/openvino)
+set(fetcher ${CMAKE_CURRENT_SOURCE_DIR}/networks/fetch_openvino.py)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${fetcher})
+file(SHA256 ${fetcher} fetcher_checksum)
+if(NOT EXISTS ${openvino}/include/${fetcher_checksum})
+  find_program(Python_EXECUTABLE python3 HINTS /usr/bin REQUIRED)
+  file(REMOVE_RECURSE ${openvino})
+  execute_process(COMMAND ${Python_EXECUTABLE} ${fetcher} ${openvino} COMMAND_ERROR_IS_FATAL ANY)
+  file(TOUCH ${openvino}/include/${fetcher_checksum})
+endif()
+
 face_layer(vision face_kernels Eigen3::Eigen ${opencv} BZip2::BZip2 PkgConfig::codecs
-           PkgConfig::nettle tinyobjloader::tinyobjloader)
+           PkgConfig::nettle tinyobjloader::tinyobjloader ${CMAKE_DL_LIBS})
 target_include_directories(face_vision SYSTEM PUBLIC ${opencv_headers})
+target_include_directories(face_vision SYSTEM PRIVATE ${openvino}/include)

@@ -95,14 +95,7 @@ Analysis with_size(Analysis analysis, cv::Size size) {
   return analysis;
 }
 
-}  // namespace
-
-Analysis analyse(ByteView file, const Given& given, const Detector& detector) {
-  if (has_face(given.landmarks) || (has_eyes(given.landmarks) && !detector.sees_nose())) {
-    const auto [pixels, step] = decode_preview(file, Channels::grey, 1);
-    return with_size(from_given_points(given), cv::Size(pixels.width, pixels.height) * step);
-  }
-  Photo photo(file);
+Analysis from_search(Photo& photo, const Given& given, const Detector& detector) {
   std::optional<Detection> face;
   try {
     face = intended_face(photo, given, detector);
@@ -111,10 +104,32 @@ Analysis analyse(ByteView file, const Given& given, const Detector& detector) {
     const Point middle{(photo.size().width - 1) / 2.0, (photo.size().height - 1) / 2.0};
     if (given.if_unclear == IfUnclear::take_middle)
       face = intended_face(photo, {{{"", middle}}}, detector);
-    if (!face) return with_size({.is_unclear = true}, photo.size());
+    if (!face) return {.is_unclear = true};
   }
-  return with_size(face ? from_detection(*face, given, detector.name()) : from_given_points(given),
-                   photo.size());
+  return face ? from_detection(*face, given, detector.name()) : from_given_points(given);
+}
+
+}  // namespace
+
+Analysis analyse(ByteView file, const Given& given, const Detector& detector) {
+  const bool points_suffice =
+      has_face(given.landmarks) || (has_eyes(given.landmarks) && !detector.sees_nose());
+  std::optional<Photo> photo;
+  Analysis analysis;
+  if (points_suffice && !given.chip_parts.colour) {
+    const auto [pixels, step] = decode_preview(file, Channels::grey, 1);
+    analysis = with_size(from_given_points(given), cv::Size(pixels.width, pixels.height) * step);
+  } else {
+    const cv::Size size = photo.emplace(file).size();
+    analysis = with_size(
+        points_suffice ? from_given_points(given) : from_search(*photo, given, detector), size);
+  }
+  Landmarks all = given.landmarks;
+  all.insert(analysis.found.begin(), analysis.found.end());
+  if (has_face(all) && (given.chip_parts.grey || given.chip_parts.colour)) {
+    analysis.chip = cut_chip(file, all, given.chip_parts, photo ? &*photo : nullptr);
+  }
+  return analysis;
 }
 
 }  // namespace face::vision

@@ -6,6 +6,7 @@
 
 #include "support/bytes.h"
 #include "support/error.h"
+#include "vision/chip.h"
 #include "vision/detect.h"
 #include "vision/image.h"
 
@@ -19,6 +20,7 @@ struct Given {
   std::optional<Angles> angles;
   std::optional<int> face;  // which of several faces: 1 is the largest, as face_detect lists them
   IfUnclear if_unclear = IfUnclear::refuse;
+  ChipParts chip_parts;  // those that are wanted in the analysis
 };
 
 struct Analysis {
@@ -30,6 +32,7 @@ struct Analysis {
   std::optional<std::array<double, 4>>
       box;                  // x, y, width and height, if the detector found the face
   bool is_unclear = false;  // no face was taken, since any of several might be meant
+  std::shared_ptr<const Chip> chip;
 };
 
 // The caller must say which face is meant.

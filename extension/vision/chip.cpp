@@ -7,6 +7,7 @@
 
 #include "vision/decode.h"
 #include "vision/mat.h"
+#include "vision/photo.h"
 #include "vision/registration.h"
 
 namespace face::vision {
@@ -45,29 +46,42 @@ Pixels shrink(const Pixels& photo, const cv::Rect& region, double scale) {
   return to_pixels(shrunk);
 }
 
-}  // namespace
-
-std::shared_ptr<const Chip> cut_chip(ByteView file, const Landmarks& landmarks, bool with_colour) {
-  Shape shape = shape_of(landmarks);
-  // A large face is shrunk anyway, and a JPEG decodes sooner at a fraction of its size.
-  const double spare = shape.empty() ? 1 : std::min(face_size(shape) / largest_face, 8.0);
-  const auto decode_in = [&](Channels channels) {
-    return decode_preview(file, channels, 1, static_cast<int>(spare));
-  };
-  const auto [photo, step] = decode_in(Channels::grey);
-  for (Complex& point : shape)
+std::optional<Region> cut_region(const Preview& preview, Shape shape) {
+  const auto& [photo, step] = preview;
+  for (Complex& point : shape) {
     point = (point + Complex(0.5, 0.5)) / double(step) - Complex(0.5, 0.5);
-  if (!can_register(shape, photo)) return nullptr;
-
+  }
+  if (!can_register(shape, photo)) return std::nullopt;
   const cv::Rect region = region_around(shape, photo);
   const double scale = std::min(1.0, largest_face / face_size(shape));
-  if (std::min(region.width, region.height) * scale < 1) return nullptr;
-  Chip chip{.grey = shrink(photo, region, scale), .scale = scale / step};
+  if (std::min(region.width, region.height) * scale < 1) return std::nullopt;
   // The first pixel's centre is the middle of the area that it averages.
-  const double inset = (1 / chip.scale - 1) / 2;
-  chip.origin = {region.x * step + inset, region.y * step + inset};
-  if (with_colour) chip.colour = shrink(decode_in(Channels::colour).pixels, region, scale);
-  return std::make_shared<const Chip>(std::move(chip));
+  const double inset = (1 / (scale / step) - 1) / 2;
+  return Region{shrink(photo, region, scale),
+                {region.x * step + inset, region.y * step + inset},
+                scale / step};
+}
+
+}  // namespace
+
+std::shared_ptr<const Chip> cut_chip(ByteView file, const Landmarks& landmarks, ChipParts parts,
+                                     Photo* decoded) {
+  const Shape shape = shape_of(landmarks);
+  // A large face is shrunk anyway, and a JPEG decodes sooner at a fraction of its size.
+  const double spare = shape.empty() ? 1 : std::min(face_size(shape) / largest_face, 8.0);
+  std::optional<Region> grey = Region();
+  std::optional<Region> colour = Region();
+  if (parts.grey) {
+    grey = cut_region(decode_preview(file, Channels::grey, 1, static_cast<int>(spare)), shape);
+  }
+  if (parts.colour) {
+    // Networks lose nothing on a face of two thirds their size, which may save decoding again.
+    std::optional<Photo> own;
+    Photo& photo = decoded != nullptr ? *decoded : own.emplace(file);
+    colour = cut_region(photo.pixels(1.5 * spare), shape);
+  }
+  if (!grey || !colour) return nullptr;
+  return std::make_shared<const Chip>(Chip{std::move(*grey), std::move(*colour)});
 }
 
 }  // namespace face::vision

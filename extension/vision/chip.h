@@ -1,4 +1,4 @@
-// Cuts the region that registration reads out of a photo.
+// Cuts the regions that registration reads out of a photo.
 #pragma once
 
 #include <memory>
@@ -8,8 +8,16 @@
 
 namespace face::vision {
 
-// Null if `landmarks` lack an eye or the nose tip, coincide, or lie outside the photo. The grey
-// pixels are the same with and without `with_colour`. Throws as decode() does.
-std::shared_ptr<const Chip> cut_chip(ByteView file, const Landmarks& landmarks, bool with_colour);
+class Photo;
+
+struct ChipParts {
+  bool grey = false;
+  bool colour = false;
+};
+
+// Null if `landmarks` lack an eye or the nose tip, coincide, or lie outside the photo. Neither part
+// depends on the other. Throws as decode() does. A `decoded` photo of the file saves time.
+std::shared_ptr<const Chip> cut_chip(ByteView file, const Landmarks& landmarks, ChipParts parts,
+                                     Photo* decoded = nullptr);
 
 }  // namespace face::vision

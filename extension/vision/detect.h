@@ -44,7 +44,7 @@ class Detector {
   virtual bool sees_nose() const = 0;
 };
 
-// The caller has decided that the network may run; see network.h.
+// The caller has decided that the network may run; see networks/published.h.
 std::shared_ptr<const Detector> yunet_detector(ByteView onnx);
 
 // For near-frontal photos. Loads its files on first use.

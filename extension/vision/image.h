@@ -48,19 +48,23 @@ struct Pixels {
 
 // The part of a photo around its face, shrunk to what registration needs, so that thousands fit in
 // memory whatever the photos' size. A photo's point p is at (p - origin) * scale.
-struct Chip {
-  Pixels grey;
-  Pixels colour;  // the same region; empty unless a model runs a network
+struct Region {
+  Pixels pixels;
   Point origin;
   double scale = 1;
+};
 
-  // What each network has made of this face, by its file's hash. A face has a template for each
-  // side and each other view, and the network is nearly all their cost.
-  struct Embeddings {
-    std::mutex mutex;
-    std::map<uint64_t, std::vector<float>> by_network;
-  };
-  std::shared_ptr<Embeddings> embeddings = std::make_shared<Embeddings>();
+// Either is empty unless a model reads it: crops are grey, and networks see colour.
+struct Chip {
+  Region grey;
+  Region colour;
+};
+
+// What has been computed from a face's pixels and is worth keeping, such as a network's vector.
+// Every copy of an image shares them, on any thread.
+struct Measurements {
+  std::mutex mutex;
+  std::map<uint64_t, std::vector<float>> by_key;
 };
 
 // One face, from the file that it is read from to the templates that are made of it.
@@ -77,7 +81,24 @@ struct Image {
   bool pose_is_given = false;
   std::optional<Angles> estimated_angles;
   std::shared_ptr<const Chip> chip;  // once the photo is decoded, if the face can be registered
+  std::shared_ptr<Measurements> measurements;  // null if none are kept
 };
+
+inline bool is_measured(const Image& image, uint64_t key) {
+  if (!image.measurements) return false;
+  const std::lock_guard lock(image.measurements->mutex);
+  return image.measurements->by_key.contains(key);
+}
+
+// The image's measurement of that key, which compute() gives the first time.
+template <typename Compute>
+std::vector<float> measure(const Image& image, uint64_t key, Compute compute) {
+  if (!image.measurements) return compute();
+  auto& [mutex, by_key] = *image.measurements;
+  const std::lock_guard lock(mutex);
+  const auto found = by_key.find(key);
+  return found != by_key.end() ? found->second : by_key.emplace(key, compute()).first->second;
+}
 
 // Whether these are enough to register a face. A photo without them needs the detector.
 inline bool has_face(const Landmarks& landmarks) {

@@ -13,16 +13,19 @@ Photo::Photo(ByteView file)
       preview_(decode_preview(file, Channels::colour, preview_side)),
       preview_views_(as_mat(preview_.pixels)) {}
 
-void Photo::draw(const Similarity& to_photo, const cv::Mat& view) {
-  if (preview_.step == 1 || std::abs(to_photo.factor) >= preview_.step) {
-    preview_views_.draw(to_shrunken(to_photo, preview_.step), view);
-    return;
-  }
+const Preview& Photo::pixels(double largest_step) {
+  if (preview_.step == 1 || preview_.step <= largest_step) return preview_;
   if (!whole_views_) {
-    whole_ = decode(file_, Channels::colour);
-    whole_views_.emplace(as_mat(whole_));
+    whole_.pixels = decode(file_, Channels::colour);
+    whole_views_.emplace(as_mat(whole_.pixels));
   }
-  whole_views_->draw(to_photo, view);
+  return whole_;
+}
+
+void Photo::draw(const Similarity& to_photo, const cv::Mat& view) {
+  const int step = pixels(std::abs(to_photo.factor)).step;
+  (step == preview_.step ? preview_views_ : whole_views_.value())
+      .draw(to_shrunken(to_photo, step), view);
 }
 
 }  // namespace face::vision

@@ -21,11 +21,14 @@ class Photo {
   // As Pyramid::draw, in colour.
   void draw(const Similarity& to_photo, const cv::Mat& view);
 
+  // A colour copy that is shrunken by no more than `largest_step`.
+  const Preview& pixels(double largest_step);
+
  private:
   ByteView file_;
   Preview preview_;
   Pyramid preview_views_;
-  Pixels whole_;
+  Preview whole_;
   std::optional<Pyramid> whole_views_;
 };
 

@@ -1,4 +1,4 @@
-// Copies of an object that only one thread may use at a time, such as an OpenCV network.
+// Copies of an object that only one thread may use at a time, such as a compiled network.
 #pragma once
 
 #include <condition_variable>

@@ -155,7 +155,7 @@ bool is_valid(const Frame& frame) {
 Crop register_face(const Chip& chip, const Shape& shape, const Frame& frame, bool mirror) {
   Shape source = shape;
   for (Complex& point : source) {
-    point = (point - Complex(chip.origin.x, chip.origin.y)) * chip.scale;
+    point = (point - Complex(chip.grey.origin.x, chip.grey.origin.y)) * chip.grey.scale;
   }
   if (mirror) source = mirrored(source);
 
@@ -172,7 +172,7 @@ Crop register_face(const Chip& chip, const Shape& shape, const Frame& frame, boo
                             step.imag(), step.real(), start.imag());
   Crop crop{frame.width, frame.height, std::vector<float>(size_t(frame.width) * frame.height)};
   cv::Mat target(crop.height, crop.width, CV_32F, crop.pixels.data());
-  on_this_thread([&] { draw_crop(chip.grey, to_chip, std::abs(step), frame, target); });
+  on_this_thread([&] { draw_crop(chip.grey.pixels, to_chip, std::abs(step), frame, target); });
   return crop;
 }
 

@@ -83,7 +83,7 @@ def people(small, small_path, data, tmp_path):
     small.rows("DELETE FROM face_images WHERE pose <> 'front'")
     options = '{"tune": false}'
     cli("train", small_path, "joint", "--name", "demo", "--replace", "--options", options)
-    cli("model", "add", small_path, "yunet", data / "detector/yunet_n_320_320.onnx")
+    cli("model", "add", small_path, "yunet", data / "networks/face_detection_yunet_2023mar.onnx")
     small.rows("VACUUM")
     return tmp_path / "people"
 

@@ -25,7 +25,13 @@ def trained_original(london_original, data, tmp_path_factory):
     cli("train", london, "patch_whole", "--where", where, "--options", '{"tune": false}')
     cli("export", "model", london, "patch_whole", folder / "model.bin")
     cli("model", "add", folder / "staff.db", "pw", folder / "model.bin")
-    cli("model", "add", folder / "staff.db", "yunet", data / "detector/yunet_n_320_320.onnx")
+    cli(
+        "model",
+        "add",
+        folder / "staff.db",
+        "yunet",
+        data / "networks/face_detection_yunet_2023mar.onnx",
+    )
     return folder / "staff.db"
 
 

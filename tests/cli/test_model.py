@@ -3,13 +3,14 @@
 import json
 import os
 import threading
+import time
 from contextlib import closing, suppress
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
 from tests.networks import recogniser
-from tests.photos import YUNET
+from tests.photos import NETWORKS, YUNET
 from tests.product import cli, connect
 
 YUNET_PAGE = "/opencv/face_detection_yunet/resolve/main/face_detection_yunet_2023mar.onnx"
@@ -22,7 +23,9 @@ needs_data = pytest.mark.usefixtures("data")
 
 class Answer(BaseHTTPRequestHandler):
     def do_GET(self):
-        status, headers, pieces = self.server.pages.get(self.path, (404, {}, []))
+        self.server.asked.append((self.path, self.headers["Authorization"]))
+        page = self.server.pages.get(self.path, (404, {}, []))
+        status, headers, pieces = page.pop(0) if isinstance(page, list) else page
         self.send_response(status)
         for name, value in headers.items():
             self.send_header(name, value)
@@ -36,18 +39,25 @@ class Answer(BaseHTTPRequestHandler):
 
 
 class Mirror(HTTPServer):
-    def __init__(self):
-        super().__init__(("127.0.0.1", 0), Answer)
-        self.pages = {}
+    """A page is a status, headers and pieces; or a list of those, one for each request."""
 
-    def fetch(self, *arguments, status=0):
-        settings = {"HF_ENDPOINT": f"http://127.0.0.1:{self.server_port}/", "no_proxy": "*"}
-        return cli("model", "fetch", *arguments, status=status, env=os.environ | settings)
+    def __init__(self, folder):
+        super().__init__(("127.0.0.1", 0), Answer)
+        self.pages, self.asked, self.folder = {}, [], folder
+        self.address = f"http://127.0.0.1:{self.server_port}/"
+
+    def run(self, *arguments, status=0, **variables):
+        settings = {"HF_ENDPOINT": self.address, "no_proxy": "*", "HF_HUB_OFFLINE": "0"}
+        settings |= {"SQLITE_FACE_MODELS": str(self.folder), "HF_TOKEN": "", **variables}
+        return cli(*arguments, status=status, env=os.environ | settings)
+
+    def fetch(self, *arguments, **options):
+        return self.run("model", "fetch", *arguments, **options)
 
 
 @pytest.fixture
-def mirror():
-    with Mirror() as server:
+def mirror(tmp_path):
+    with Mirror(tmp_path / "models") as server:
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server
         server.shutdown()
@@ -132,7 +142,7 @@ def test_fetch_follows_a_redirect(path, mirror):
 @needs_data
 def test_fetch_insists_on_the_checksum_even_with_trust(path, mirror):
     mirror.pages[SFACE_PAGE] = (200, {}, [YUNET.read_bytes()])
-    assert "not sface's" in mirror.fetch(path, "sface", "--trust", status=2).stderr
+    assert "not the published one" in mirror.fetch(path, "sface", "--trust", status=2).stderr
     assert not path.exists()
 
 
@@ -152,4 +162,42 @@ def test_a_failed_fetch_says_why(path, mirror, page, cause):
 
 
 def test_fetch_lists_the_names_it_knows(path, mirror):
-    assert "yunet,sface" in mirror.fetch(path, "other", status=2).stderr
+    assert "yunet,reidentification,sface" in mirror.fetch(path, "other", status=2).stderr
+
+
+@needs_data
+def test_fetch_asks_for_a_pinned_revision_with_the_token_and_then_for_the_newest(path, mirror):
+    mirror.pages[YUNET_PAGE] = (200, {}, [YUNET.read_bytes()])
+    mirror.fetch(path, "yunet", HF_TOKEN="secret")
+    pinned = YUNET_PAGE.replace("main", "3cc26e7f1014a5ee5d74a42acee58bafc9d0a310")
+    assert mirror.asked == [(pinned, "Bearer secret"), (YUNET_PAGE, "Bearer secret")]
+
+
+@needs_data
+def test_fetch_tries_again_and_waits_as_it_is_asked_to(path, mirror):
+    faults = [
+        (429, {"Retry-After": "3"}, []),
+        (503, {}, []),
+        (200, {"Content-Length": "9"}, [b"x"]),
+    ]
+    mirror.pages[YUNET_PAGE] = [*faults, (200, {}, [YUNET.read_bytes()])]
+    start = time.monotonic()
+    mirror.fetch(path, "yunet")
+    assert time.monotonic() - start >= 3
+    assert listed(path) == [("yunet",)]
+
+
+def test_offline_it_says_how_to_fill_the_folder(mirror):
+    refusal = mirror.run("init", status=2, HF_HUB_OFFLINE="True").stderr
+    assert all(part in refusal for part in ("HF_HUB_OFFLINE", YUNET.name, str(mirror.folder)))
+    assert mirror.asked == []
+
+
+@needs_data
+def test_init_fetches_only_what_is_missing_or_damaged(mirror):
+    mirror.pages = {f"/{file.name}": (200, {}, [file.read_bytes()]) for file in NETWORKS.iterdir()}
+    for asked in (3, 4):
+        mirror.run("init", SQLITE_FACE_MIRROR=mirror.address, HF_TOKEN="secret")
+        assert [token for _, token in mirror.asked] == [None] * asked
+        assert (mirror.folder / YUNET.name).read_bytes() == YUNET.read_bytes()
+        (mirror.folder / YUNET.name).write_bytes(b"cut short")

@@ -17,7 +17,7 @@ def work(folder, data, threads):
         return cli(*command, "--threads", threads, "--trust", cwd=folder).stdout
 
     path = f"{threads}.db"
-    run("model", "add", path, "yunet", data / "detector/yunet_n_320_320.onnx")
+    run("model", "add", path, "yunet", data / "networks/face_detection_yunet_2023mar.onnx")
     run("model", "add", path, "net", "net.onnx", "--options", '{"input": "arcface"}')
     run("import", "folder", path, "photos")
     run("split", path, "p")

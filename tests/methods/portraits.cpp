@@ -24,7 +24,7 @@ Image render(int person, int yaw, int shot) {
           .pose = {pose, angles},
           .landmarks = portrait.landmarks,
           .fingerprint = fingerprint(file),
-          .chip = vision::cut_chip(file, portrait.landmarks, false)};
+          .chip = vision::cut_chip(file, portrait.landmarks, {.grey = true})};
 }
 
 const Matcher& matcher_for(const Verifier& verifier, const Image& gallery, const Image& probe) {

@@ -58,7 +58,7 @@ TEST_P(OwnMethod, RefusesImagesThatAreAllAlike) {
   std::vector<Image> samples = population(6, {0, 30});
   for (Image& sample : samples) {
     auto chip = std::make_shared<vision::Chip>(*sample.chip);
-    std::ranges::fill(chip->grey.data, 0);
+    std::ranges::fill(chip->grey.pixels.data, 0);
     sample.chip = chip;
   }
   EXPECT_THAT([&] { train(GetParam(), samples); }, fails_with("all alike"));
@@ -88,7 +88,7 @@ TEST(Training, TuningNormalisesContrastWhereExposureVaries) {
   for (Image& sample : samples) {
     auto chip = std::make_shared<vision::Chip>(*sample.chip);
     const double gain = random.uniform(0.2, 1);
-    for (uint8_t& level : chip->grey.data) level = static_cast<uint8_t>(gain * level);
+    for (uint8_t& level : chip->grey.pixels.data) level = static_cast<uint8_t>(gain * level);
     sample.chip = chip;
   }
   const Bytes model = train("patch_whole", samples, R"({"calibrate": false})");

@@ -22,7 +22,8 @@ def shell(demo_path):
     package = shutil.copytree(ROOT / "extension/python/sqlite_face", folder / "site/sqlite_face")
     for name in ("face.so", "libface_core.so"):
         shutil.copy(BUILD / name, package)
-    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    (package / "openvino").symlink_to(BUILD / "openvino")
+    path = os.pathsep.join([str(Path(sys.executable).parent), str(BUILD), os.environ["PATH"]])
     environment = {**os.environ, "PYTHONPATH": str(package.parent), "PATH": path}
 
     def run(command):
@@ -63,6 +64,18 @@ try:
 except sqlite3.OperationalError as error:
     refusal = str(error)"""
     assert python(script, "refusal") == "not authorized"
+
+
+def test_init_is_all_that_verifying_needs(python, data):
+    script = f"""
+import pathlib, sqlite3, sqlite_face
+db = sqlite3.connect("faces.db")
+sqlite_face.init(db)
+def match(*names):
+    photos = [pathlib.Path("{data}/london/images", name).read_bytes() for name in names]
+    return db.execute("SELECT face_verify(?, ?) >= face_threshold(0.01)", photos).fetchone()[0]"""
+    pairs = "[match('001_03.jpg', '001_07.jpg'), match('001_03.jpg', '002_07.jpg')]"
+    assert python(script, pairs) == [1, 0]
 
 
 def test_load_explains_a_python_without_extensions(python):

@@ -197,7 +197,7 @@ def test_detection_needs_no_tables():
 
 
 def test_a_strangers_detector_runs_only_on_request(tmp_path):
-    altered = YUNET.read_bytes().replace(b"pytorch", b"someone")
+    altered = YUNET.read_bytes() + b"\x32\x01?"  # the field doc_string
     with closing(connect(tmp_path / "theirs.db")) as theirs:
         theirs.rows("SELECT face_init(), face_config('unknown_networks', 1)")
         theirs.rows("INSERT INTO face_models(name, model) VALUES ('y', face_network(?))", altered)

@@ -78,7 +78,7 @@ def test_the_threshold_holds_on_unseen_people(trained):
 
 def test_a_gallery_from_photo_files(trained, data, tmp_path):
     path = shutil.copy(trained, tmp_path)
-    cli("model", "add", path, "yunet", data / "detector/yunet_n_320_320.onnx")
+    cli("model", "add", path, "yunet", data / "networks/face_detection_yunet_2023mar.onnx")
     photos = data / "london/images"
     enrolments = [
         f"""INSERT INTO face_enrolments(gallery, image_id)

@@ -1,12 +1,11 @@
 // Trust in networks, and the crop that recognisers see.
-#include "vision/network.h"
-
 #include <opencv2/imgproc.hpp>
 
 #include "support/files.h"
 #include "tests/testing.h"
 #include "vision/head.h"
 #include "vision/mat.h"
+#include "vision/networks/recogniser.h"
 #include "vision/similarity.h"
 
 namespace face::vision {
@@ -20,18 +19,19 @@ TEST(Network, ChecksumIsTheStandardsExample) {
 }
 
 TEST(Network, AnyOtherFileIsRefused) {
-  EXPECT_THAT([] { network_kind(bytes_of("not a network")); }, fails_with("ONNX"));
-  EXPECT_THAT([] { network_kind({}); }, fails_with("0 bytes"));
+  EXPECT_THAT([] { outline_of({Bytes(100, 'x')}); }, fails_with("ONNX"));
+  EXPECT_THAT([] { outline_of({}); }, fails_with("0 bytes"));
 }
 
-using PublishedFile = testing::WithData;
+using PublishedFiles = testing::WithData;
 
-TEST_F(PublishedFile, IsTrustedUntilOneBitChanges) {
-  Bytes onnx = read_file(testing::data_folder() / "detector/yunet_n_320_320.onnx");
+TEST_F(PublishedFiles, AreTrustedUntilOneBitChanges) {
+  NetworkFiles onnx{
+      read_file(testing::data_folder() / "networks/face_detection_yunet_2023mar.onnx")};
   EXPECT_NO_THROW(require_trusted(onnx, false));
-  EXPECT_EQ(network_kind(onnx), NetworkKind::detector);
-  EXPECT_THAT([&] { Recogniser(onnx, InputConvention::sface); }, fails_with("12 outputs"));
-  onnx[onnx.size() / 2] ^= 1;
+  EXPECT_TRUE(outline_of(onnx).is_detector);
+  EXPECT_THAT([&] { require_trusted({onnx.graph, {1}}, false); }, fails_with("unknown_networks"));
+  onnx.graph[onnx.graph.size() / 2] ^= 1;
   EXPECT_THAT([&] { require_trusted(onnx, false); }, fails_with("unknown_networks"));
   EXPECT_NO_THROW(require_trusted(onnx, true));
 }
@@ -40,9 +40,8 @@ TEST_F(PublishedFile, IsTrustedUntilOneBitChanges) {
 Image spotted_face() {
   Image face{.landmarks = {{"left_eye", {1200, 800}}, {"right_eye", {1380, 860}}}};
   face.landmarks.merge(missing_landmarks(face.landmarks, {}));
-  face.chip = std::make_shared<Chip>(
-      Chip{.colour = black_pixels(300, 300, 3), .origin = {1000, 600}, .scale = 0.5});
-  cv::circle(as_mat(face.chip->colour), {100, 100}, 6, cv::Scalar::all(255), cv::FILLED);
+  face.chip = std::make_shared<Chip>(Chip{.colour = {black_pixels(300, 300, 3), {1000, 600}, 0.5}});
+  cv::circle(as_mat(face.chip->colour.pixels), {100, 100}, 6, cv::Scalar::all(255), cv::FILLED);
   return face;
 }
 
@@ -54,12 +53,13 @@ Complex spot_in(const Pixels& crop) {
 }
 
 TEST(Recogniser, AlignsTheEyeToItsAnchorWithOrWithoutTheMouth) {
+  const Recogniser never_run({Bytes(1)}, {}, 2);
   Image face = spotted_face();
-  const Complex spot = spot_in(Recogniser::align(face));
+  const Complex spot = spot_in(never_run.align(face));
   EXPECT_LT(std::abs(spot - Complex(38.3, 51.7)), 2);
   face.landmarks.erase("left_mouth");
   face.landmarks.erase("right_mouth");
-  EXPECT_LT(std::abs(spot_in(Recogniser::align(face)) - spot), 0.1);
+  EXPECT_LT(std::abs(spot_in(never_run.align(face)) - spot), 0.1);
 }
 
 }  // namespace

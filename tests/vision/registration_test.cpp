@@ -53,7 +53,7 @@ TEST(Registration, PutsALandmarkOnItsAnchorAtAnySizeAndRoll) {
   EXPECT_NEAR(std::abs(frame.anchors[1] - frame.anchors[0]), 32, 1e-9);
   for (const double size : {20.0, 47.0, 96.0, 171.0}) {
     const Drawing drawing = draw({std::polar(size, size), {240.3, 251.7}});
-    const Chip chip = *cut_chip(drawing.file, drawing.landmarks, false);
+    const Chip chip = *cut_chip(drawing.file, drawing.landmarks, {.grey = true});
     for (const bool mirror : {false, true}) {
       const Crop crop = register_face(chip, shape_of(drawing.landmarks), frame, mirror);
       EXPECT_LT(std::abs(centre_of_light(crop) - frame.anchors[mirror ? 1 : 0]), 0.1) << size;
@@ -80,7 +80,7 @@ TEST(Chip, NeedsThreeDistinctPointsInsideThePhoto) {
     Landmarks landmarks = drawing.landmarks;
     landmarks.erase("nose_tip");
     if (nose) landmarks["nose_tip"] = *nose;
-    return cut_chip(drawing.file, landmarks, false) != nullptr;
+    return cut_chip(drawing.file, landmarks, {.grey = true}) != nullptr;
   };
   EXPECT_TRUE(cut_with_nose(Point{250, 290}));
   EXPECT_FALSE(cut_with_nose(std::nullopt));
@@ -91,10 +91,11 @@ TEST(Chip, NeedsThreeDistinctPointsInsideThePhoto) {
 
 TEST(Chip, IsSmallAndTheSameWithColour) {
   const Drawing drawing = draw({100, {250, 250}});
-  const Chip chip = *cut_chip(drawing.file, drawing.landmarks, true);
-  EXPECT_LT(chip.grey.width, 230);
-  EXPECT_EQ(chip.colour.data.size(), 3 * chip.grey.data.size());
-  EXPECT_EQ(cut_chip(drawing.file, drawing.landmarks, false)->grey.data, chip.grey.data);
+  const Chip chip = *cut_chip(drawing.file, drawing.landmarks, {true, true});
+  EXPECT_LT(chip.grey.pixels.width, 230);
+  EXPECT_EQ(chip.colour.pixels.data.size(), 3 * chip.grey.pixels.data.size());
+  EXPECT_EQ(cut_chip(drawing.file, drawing.landmarks, {.grey = true})->grey.pixels.data,
+            chip.grey.pixels.data);
 }
 
 TEST(Features, ShiftMovesHalfWayRound) {

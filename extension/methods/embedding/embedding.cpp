@@ -122,7 +122,7 @@ class EmbeddingLearner final : public Learner {
         {fit_embedding, population, plan}, rounds,
         std::max<size_t>(1000, most_held_out_scores / (plan.size() * folds)));
     const Corpus& corpus = validation.corpus();
-    const TrialsByPair cosine =
+    TrialsByPair cosine =
         validation.trials(corpus.all_pairs(), with_shrinkage({}), Purpose::comparing, job);
     if (std::ranges::none_of(cosine, can_calibrate)) return cosine;
 

@@ -32,6 +32,11 @@ class BoundedMap {
     return entry.value;
   }
 
+  template <typename Visit>
+  void for_each(Visit visit) {
+    for (auto& [key, entry] : entries_) visit(key, entry.value);
+  }
+
   // For a value that has grown. Does nothing if it has been evicted.
   void resize(const Key& key, size_t bytes) {
     const auto found = entries_.find(key);

@@ -10,6 +10,7 @@
 #include "store/db/bounded_map.h"
 #include "store/db/session.h"
 #include "store/scoring/template_cache.h"
+#include "vision/chip.h"
 #include "vision/detect.h"
 
 namespace face::store {
@@ -23,8 +24,14 @@ struct Cache {
 
   struct CachedChip {
     uint64_t signature = 0;
-    bool has_colour = false;
+    vision::ChipParts parts;
     std::shared_ptr<const vision::Chip> chip;
+  };
+
+  struct CachedMeasurements {
+    int64_t signature = 0;
+    std::shared_ptr<vision::Measurements> measurements;
+    size_t saved = 0;  // how many of them the database has
   };
 
   // The last answer of choose_model(), which a scalar function asks for on every row.
@@ -45,6 +52,7 @@ struct Cache {
   BoundedMap<std::string, std::shared_ptr<const Model>> models;
   std::shared_ptr<const vision::Detector> detector;
   BoundedMap<int64_t, CachedChip> chips;
+  BoundedMap<int64_t, CachedMeasurements> measurements;
   TemplateCache templates;
   // By gallery name, model serial and probe view.
   std::map<std::tuple<std::string, uint64_t, int>, std::shared_ptr<GalleryBlocks>> galleries;

@@ -70,6 +70,7 @@ void Snapshot::empty_cache() {
   synchronise();
   drop_models();
   cache.chips.clear();
+  cache.measurements.clear();
 }
 
 }  // namespace face::store

@@ -4,6 +4,7 @@
 
 #include "store/db/snapshot.h"
 #include "store/gallery/block_builder.h"
+#include "store/images/measurements.h"
 
 namespace face::store {
 namespace {
@@ -34,7 +35,8 @@ class Saver {
     return snapshot_.session.config.store_templates && (is_idle || database.is_writing("main")) &&
            !database.exists(
                "SELECT 1 FROM main.sqlite_schema WHERE type = 'trigger'"
-               " AND lower(tbl_name) IN ('face_templates', 'face_search_blocks')");
+               " AND lower(tbl_name) IN "
+               " ('face_templates', 'face_search_blocks', 'face_measurements')");
   }
 
   bool save() const {
@@ -44,6 +46,7 @@ class Saver {
       std::optional<WithoutWaiting> impatient;
       if (!host_is_writing) impatient.emplace(snapshot_.database);
       for (const BuiltBlock& built : waiting_) save_block(snapshot_.database, model_, built);
+      save_measurements(snapshot_);
     } catch (const DatabaseError&) {
       if (host_is_writing) throw;
       return false;
@@ -169,6 +172,7 @@ size_t index_gallery(Snapshot& snapshot, const Model& model, const std::string& 
       save_block(snapshot.database, model, build_block(snapshot, model, key));
       ++built;
     }
+    save_measurements(snapshot);
   }
   return built;
 }

@@ -38,18 +38,17 @@ void read_landmarks(Database& database, Image& image) {
   }
 }
 
-Chip cut_stored_chip(const Image& image, ByteView photo, bool with_colour) {
+Chip cut_stored_chip(const Image& image, ByteView photo, vision::ChipParts parts) {
   try {
-    return vision::cut_chip(photo, image.landmarks, with_colour);
+    return vision::cut_chip(photo, image.landmarks, parts);
   } catch (const Error& error) {
     throw Error("image {}: {}", image.id, error.what());
   }
 }
 
-// With room for a network's vector or two.
 size_t bytes_in(const Chip& chip) {
-  constexpr size_t overhead = 4096;
-  return overhead + (chip ? chip->grey.data.size() + chip->colour.data.size() : 0);
+  constexpr size_t overhead = 256;
+  return overhead + (chip ? chip->grey.pixels.data.size() + chip->colour.pixels.data.size() : 0);
 }
 
 }  // namespace
@@ -109,8 +108,8 @@ Bytes read_photo(Database& database, int64_t id) {
   return {photo.begin(), photo.end()};
 }
 
-void for_each_chip(Snapshot& snapshot, std::span<const Image* const> images, bool with_colour,
-                   const std::function<void(size_t, const Chip&)>& use) {
+void for_each_chip(Snapshot& snapshot, std::span<const Image* const> images,
+                   vision::ChipParts parts, const std::function<void(size_t, const Chip&)>& use) {
   struct Item {
     uint64_t signature;
     Chip chip;
@@ -125,7 +124,8 @@ void for_each_chip(Snapshot& snapshot, std::span<const Image* const> images, boo
       const Image& image = *images[first + batch.size()];
       const Cache::CachedChip* cached = cache.find(image.id);
       Item& item = batch.emplace_back(Item{signature_of(image)});
-      if (cached && cached->signature == item.signature && (cached->has_colour || !with_colour)) {
+      if (cached && cached->signature == item.signature && cached->parts.grey >= parts.grey &&
+          cached->parts.colour >= parts.colour) {
         item.chip = cached->chip;
       } else if (vision::has_face(image.landmarks)) {
         item.photo = read_photo(snapshot.database, image.id);
@@ -134,14 +134,13 @@ void for_each_chip(Snapshot& snapshot, std::span<const Image* const> images, boo
     }
     job.for_each(batch.size(), [&](size_t i) {
       Item& item = batch[i];
-      if (!item.photo.empty())
-        item.chip = cut_stored_chip(*images[first + i], item.photo, with_colour);
+      if (!item.photo.empty()) item.chip = cut_stored_chip(*images[first + i], item.photo, parts);
       use(first + i, item.chip);
     });
     for (const Item& item : batch) {
       const int64_t id = images[first++]->id;
       if (!item.photo.empty())
-        cache.put(id, {item.signature, with_colour, item.chip}, bytes_in(item.chip));
+        cache.put(id, {item.signature, parts, item.chip}, bytes_in(item.chip));
     }
     cache.trim(snapshot.budget(Cache::chips_share));
     if (snapshot.session.progress) snapshot.session.progress("reading faces", first, images.size());

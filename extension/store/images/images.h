@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "store/db/snapshot.h"
+#include "vision/chip.h"
 #include "vision/image.h"
 
 namespace face::store {
@@ -33,7 +34,8 @@ Bytes read_photo(Database& database, int64_t id);
 // Calls `use` for each image, in parallel, with its chip, which is null if it has no face. Photos
 // are read a bounded batch at a time, and their chips are cached.
 using Chip = std::shared_ptr<const vision::Chip>;
-void for_each_chip(Snapshot& snapshot, std::span<const Image* const> images, bool with_colour,
+void for_each_chip(Snapshot& snapshot, std::span<const Image* const> images,
+                   vision::ChipParts parts,
                    const std::function<void(size_t index, const Chip&)>& use);
 
 // That of the oldest stored vector, if there is one.

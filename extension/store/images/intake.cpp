@@ -4,8 +4,11 @@
 #include <cmath>
 
 #include "store/db/schema.h"
+#include "store/images/measurements.h"
 #include "store/images/poses.h"
+#include "store/models/defaults.h"
 #include "store/models/models.h"
+#include "store/scoring/embed.h"
 
 namespace face::store {
 namespace {
@@ -57,9 +60,8 @@ class Intake {
 
   const Added& result() const { return result_; }
   bool is_open() const { return result_.id == 0 && result_.error.empty(); }
-  bool needs_detector() const {
-    return is_open() && !arrival_.photo.empty() && !vision::has_face(image_.landmarks);
-  }
+  bool has_new_photo() const { return is_open() && !arrival_.photo.empty(); }
+  bool needs_detector() const { return has_new_photo() && !vision::has_face(image_.landmarks); }
 
   void identify() {
     attempt([&] {
@@ -71,15 +73,20 @@ class Intake {
     });
   }
 
-  // On any thread.
-  void analyse(const vision::Detector& detector) {
+  // On any thread. While the photo is decoded, the `network`, if any, sees the face too.
+  void analyse(const vision::Detector& detector, const methods::VectorSource* network) {
     if (arrival_.photo.empty()) return;
     result_.used_cascade = needs_detector() && detector.name() == "cascade";
     attempt([&] {
       analysis_ = vision::analyse(arrival_.photo,
-                                  {image_.landmarks, angles_, arrival_.face, arrival_.if_unclear},
+                                  {image_.landmarks,
+                                   angles_,
+                                   arrival_.face,
+                                   arrival_.if_unclear,
+                                   {.colour = network != nullptr}},
                                   detector);
       result_.is_unclear = analysis_.is_unclear;
+      if (network != nullptr && analysis_.chip) measure_with(*network);
     });
   }
 
@@ -91,6 +98,8 @@ class Intake {
       const vision::Pose pose = given_pose();
       const int64_t id = image_.id != 0 ? image_.id : insert(pose);
       if (!arrival_.photo.empty()) store_analysis(id, pose);
+      measured_.id = id;
+      if (measured_.measurements) save_measurements(database_, measured_);
       result_.id = id;
     });
   }
@@ -105,6 +114,16 @@ class Intake {
     } catch (const Error& error) {
       result_.error = error.what();
     }
+  }
+
+  void measure_with(const methods::VectorSource& network) {
+    measured_ = {.landmarks = image_.landmarks,
+                 .fingerprint = fingerprint_,
+                 .chip = std::move(analysis_.chip),
+                 .measurements = std::make_shared<vision::Measurements>()};
+    measured_.landmarks.insert(analysis_.found.begin(), analysis_.found.end());
+    network.vector(measured_);
+    measured_.chip.reset();
   }
 
   // The same for a repeated call, and different for any other.
@@ -231,6 +250,7 @@ class Intake {
   std::string fingerprint_;
   std::optional<vision::Angles> angles_;  // as given
   vision::Analysis analysis_;
+  Image measured_;
   Added result_;
 };
 
@@ -242,13 +262,16 @@ std::vector<Added> add_images(Session& session, std::span<const Arrival> arrival
   std::vector<Intake> intakes;
   intakes.reserve(arrivals.size());
   std::shared_ptr<const vision::Detector> detector = vision::cascade_detector();
+  std::shared_ptr<const Model> model;
   {
     // Ended before any write, so that the host's busy handler can wait for the lock.
     Snapshot snapshot(session);
     for (const Arrival& arrival : arrivals) intakes.emplace_back(database, arrival).identify();
     if (std::ranges::any_of(intakes, &Intake::needs_detector)) detector = choose_detector(snapshot);
+    if (std::ranges::any_of(intakes, &Intake::has_new_photo)) model = default_network(snapshot);
   }
-  session.job().for_each(intakes.size(), [&](size_t i) { intakes[i].analyse(*detector); });
+  const methods::VectorSource* network = model ? &vector_source_of(*model) : nullptr;
+  session.job().for_each(intakes.size(), [&](size_t i) { intakes[i].analyse(*detector, network); });
   if (std::ranges::any_of(intakes, &Intake::is_open)) {
     write(database, [&] { std::ranges::for_each(intakes, &Intake::store); });
   }

@@ -77,8 +77,11 @@ std::shared_ptr<const Model> default_model(Snapshot& snapshot, std::string_view 
   }
   const auto dimensions = stored_vector_length(snapshot.database);
   if (!dimensions || !(method.empty() || method == "embedding")) {
-    throw Error("no {}model is stored; INSERT one from face_train() into face_models",
-                method.empty() ? "" : fmt::format("{} ", method));
+    throw Error("no {}model is stored; {}INSERT one from face_train() into face_models",
+                method.empty() ? "" : fmt::format("{} ", method),
+                method.empty() || method == "embedding"
+                    ? "run `sqlite-face init DB` for the default one, or "
+                    : "");
   }
   return defaults[std::string(method)] = cosine_model(snapshot, *dimensions);
 }
@@ -97,8 +100,9 @@ const std::shared_ptr<const Model>& choose_model(Snapshot& snapshot, std::string
   return last.model;
 }
 
-bool has_default_model(Database& database) {
-  return fitting_models(database, "verifier", "").size() == 1;
+std::optional<std::string> default_model_in(Database& database) {
+  const std::vector<std::string> names = fitting_models(database, "verifier", "");
+  return names.size() == 1 ? std::optional(names.front()) : std::nullopt;
 }
 
 std::shared_ptr<Model> load_model(Snapshot& snapshot, const std::string& name, ByteView blob) {
@@ -142,12 +146,15 @@ void store_model(Database& database, std::string_view name, ByteView model,
         "INSERT INTO main.face_models (name, model) VALUES (?1, ?2)"
         " ON CONFLICT (name) DO UPDATE SET model = excluded.model WHERE model <> excluded.model",
         name, model);
-    if (!storing.make_default) return;
-    database.run(
-        "UPDATE main.face_models SET is_default = (name = ?1) WHERE is_default <> (name = ?1)"
-        " AND kind = (SELECT kind FROM main.face_models WHERE name = ?1)",
-        name);
+    if (storing.make_default) make_default(database, name);
   });
+}
+
+void make_default(Database& database, std::string_view name) {
+  database.run(
+      "UPDATE main.face_models SET is_default = (name = ?1) WHERE is_default <> (name = ?1)"
+      " AND kind = (SELECT kind FROM main.face_models WHERE name = ?1)",
+      name);
 }
 
 bool remove_model(Database& database, std::string_view name) {

@@ -28,8 +28,8 @@ struct Model {
 const std::shared_ptr<const Model>& choose_model(Snapshot& snapshot, std::string_view method,
                                                  std::optional<std::string_view> name);
 
-// Whether choose_model() would find a stored one without a method or a name.
-bool has_default_model(Database& database);
+// The stored one that choose_model() would find without a method or a name.
+std::optional<std::string> default_model_in(Database& database);
 
 // For a blob that is not a row of face_models.
 std::shared_ptr<Model> load_model(Snapshot& snapshot, const std::string& name, ByteView blob);
@@ -47,6 +47,9 @@ struct Storing {
 
 // Wholly or not at all. Storing the same model again changes nothing, so its templates are kept.
 void store_model(Database& database, std::string_view name, ByteView model, const Storing& storing);
+
+// Among the models of its kind.
+void make_default(Database& database, std::string_view name);
 
 // False if there is no such model.
 bool remove_model(Database& database, std::string_view name);

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "store/images/images.h"
 #include "store/models/models.h"
+#include "store/scoring/embed.h"
 
 namespace face::store {
 
@@ -26,16 +26,7 @@ Bytes train_model(Snapshot& snapshot, const methods::TrainingRequest& request,
   methods::Trainer trainer(methods::find_method(request.method), request);
   std::ranges::sort(image_ids);
   image_ids.erase(std::unique(image_ids.begin(), image_ids.end()), image_ids.end());
-  std::vector<Image> images;
-  std::vector<const Image*> photos;
-  images.reserve(image_ids.size());
-  photos.reserve(image_ids.size());
-  for (const int64_t id : image_ids)
-    photos.push_back(&images.emplace_back(read_image(snapshot.database, id)));
-  if (trainer.needs().photo) {
-    for_each_chip(snapshot, photos, trainer.needs().colour,
-                  [&](size_t i, const Chip& chip) { images[i].chip = chip; });
-  }
+  std::vector<Image> images = read_images(snapshot, image_ids, trainer.needs());
   Job job = snapshot.session.job();
   return std::move(trainer).train(std::move(images), job);
 }

@@ -2,10 +2,11 @@
 #include "store/scoring/comparer.h"
 
 #include <algorithm>
-#include <array>
 #include <set>
 #include <unordered_set>
-#include <utility>
+
+#include "store/images/measurements.h"
+#include "store/scoring/embed.h"
 
 namespace face::store {
 
@@ -29,7 +30,7 @@ bool Comparer::read_stored_template(Encoded& encoded, int probe_view) {
 
 void Comparer::fill_from_memory(const Encodings& faces, const Filler& fill) {
   // A thread costs more to start than a few vectors do to encode.
-  constexpr size_t share = 256;
+  const size_t share = faces.front()->image->chip ? 1 : 256;
   snapshot_.session.job().for_each((faces.size() + share - 1) / share, [&](size_t part) {
     for (size_t i = part * share; i < std::min(faces.size(), (part + 1) * share); ++i) {
       fill(*faces[i], *faces[i]->image);
@@ -42,7 +43,7 @@ void Comparer::fill_from_photos(Encodings faces, const Filler& fill) {
   std::ranges::stable_sort(faces, {}, [](const auto& encoded) { return encoded->view; });
   std::vector<const Image*> photos;
   for (const std::shared_ptr<Encoded>& encoded : faces) photos.push_back(encoded->image.get());
-  for_each_chip(snapshot_, photos, verifier().needs().colour, [&](size_t i, const Chip& chip) {
+  for_each_chip(snapshot_, photos, verifier().needs().parts, [&](size_t i, const Chip& chip) {
     Image image = *photos[i];
     image.chip = chip;
     fill(*faces[i], image);
@@ -74,6 +75,9 @@ void Comparer::encode(const Encodings& faces, Side side, std::span<const int> ot
     changed.push_back(encoded);
     if (!encoded->image) {
       encoded->image = std::make_unique<Image>(read_image(snapshot_.database, encoded->id));
+    }
+    if (encoded->is_stored && verifier().needs().parts.colour) {
+      recall_measurements(snapshot_, *encoded->image);
     }
     const auto is_ready = [&](int view) {
       return !is_missing(view) ||
@@ -151,14 +155,11 @@ std::optional<double> Comparer::score(int64_t gallery_id, int64_t probe_id) {
   return result;
 }
 
-std::optional<Image> Comparer::image_of(const Encoded& encoded) {
+std::optional<Image> Comparer::image_of(const Encoded& encoded, const methods::Needs& needs) {
   if (!encoded.fault.empty()) throw Error("{}", encoded.fault);
-  Image image = encoded.is_stored ? read_image(snapshot_.database, encoded.id) : *encoded.image;
-  if (encoded.is_stored) {
-    for_each_chip(snapshot_, std::array{&std::as_const(image)}, verifier().needs().colour,
-                  [&](size_t, const Chip& chip) { image.chip = chip; });
-  }
-  return encoded.view && verifier().needs().met_by(image) ? std::optional(image) : std::nullopt;
+  const Image image =
+      encoded.is_stored ? read_images(snapshot_, {&encoded.id, 1}, needs).front() : *encoded.image;
+  return encoded.view && needs.met_by(image) ? std::optional(image) : std::nullopt;
 }
 
 std::vector<int> views_among(const Encodings& faces) {

@@ -51,8 +51,8 @@ class Comparer {
                               const std::shared_ptr<Encoded>& probe);
   std::optional<double> score(int64_t gallery_id, int64_t probe_id);
 
-  // With its chip, for showing. Nothing if it has no usable face.
-  std::optional<Image> image_of(const Encoded& encoded);
+  // Nothing if it has no usable face.
+  std::optional<Image> image_of(const Encoded& encoded, const methods::Needs& needs);
 
   // The matcher for a face on one side, or null.
   const methods::Matcher* matcher(methods::Side side, int own_view, int other_view) const;

@@ -1,7 +1,6 @@
 // Comparer::describe(): from an id, a photo or a vector to the view that a model sees it in.
 #include "store/scoring/comparer.h"
 #include "vision/analyse.h"
-#include "vision/chip.h"
 
 namespace face::store {
 namespace {
@@ -71,14 +70,15 @@ std::shared_ptr<Encoded> Comparer::describe_vector(std::vector<float> vector) co
 
 std::shared_ptr<Encoded> Comparer::describe_photo(ByteView photo,
                                                   const vision::Detector& detector) const {
-  const vision::Analysis analysis = vision::analyse(photo, {}, detector);
-  return start_encoding(
-      {.id = static_cast<int64_t>(hash64(photo)),
-       .landmarks = analysis.found,
-       .has_photo = true,
-       .estimated_angles = analysis.angles,
-       .chip = vision::cut_chip(photo, analysis.found, verifier().needs().colour)},
-      false);
+  const vision::Analysis analysis =
+      vision::analyse(photo, {.chip_parts = verifier().needs().parts}, detector);
+  return start_encoding({.id = static_cast<int64_t>(hash64(photo)),
+                         .landmarks = analysis.found,
+                         .has_photo = true,
+                         .estimated_angles = analysis.angles,
+                         .chip = analysis.chip,
+                         .measurements = std::make_shared<vision::Measurements>()},
+                        false);
 }
 
 Encodings Comparer::describe(std::span<const Operand> operands) {

@@ -63,7 +63,7 @@ class Cascade {
     cv::CascadeClassifier classifier;
     if (!std::filesystem::exists(path) || !classifier.load(path)) {
       throw Error(
-          "no detector is stored and {} cannot be read; run `sqlite-face model fetch DB yunet`, or "
+          "no detector is stored and {} cannot be read; run `sqlite-face init DB`, or "
           "install opencv-data",
           path.string());
     }

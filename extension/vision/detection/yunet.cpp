@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include <opencv2/dnn.hpp>
+#include <opencv2/core.hpp>
 
 #include "support/error.h"
 
@@ -64,13 +64,18 @@ double brightening(const cv::Mat& image) {
 
 }  // namespace
 
-bool Yunet::has_its_outputs() const {
-  return std::ranges::is_permutation(network_.output_names(), output_names());
+bool Yunet::has_outputs(const std::vector<std::string>& names) {
+  return std::ranges::is_permutation(names, output_names());
 }
 
 std::vector<Guess> Yunet::scan(const cv::Mat& image, double least_score) const {
-  const auto outputs =
-      network_.run(cv::dnn::blobFromImage(image, brightening(image)), output_names());
+  Levels levels{.blue_first = true};
+  levels.scale.fill(static_cast<float>(brightening(image)));
+  // Nearly every photo needs only small views, whose sizes are few.
+  constexpr size_t most_pixels_in_small_view = 96 * size_t{384};
+  const auto sizes =
+      image.total() <= most_pixels_in_small_view ? Network::Sizes::few : Network::Sizes::many;
+  const auto outputs = network_.run(image, levels, sizes, output_names());
   std::vector<Guess> guesses;
   for (size_t level = 0; level < strides.size(); ++level) {
     add_guesses(std::span(outputs).subspan(4 * level, 4), image.size(), strides[level], least_score,

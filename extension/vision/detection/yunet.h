@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "vision/detection/search.h"
-#include "vision/onnx.h"
+#include "vision/networks/network.h"
 
 namespace face::vision {
 
@@ -19,10 +19,10 @@ class Yunet {
  public:
   static constexpr int coarsest_stride = 32;
 
-  explicit Yunet(ByteView onnx) : network_(onnx) {}
+  explicit Yunet(NetworkFiles files) : network_(std::move(files)) {}
 
   // False for a network of another kind.
-  bool has_its_outputs() const;
+  static bool has_outputs(const std::vector<std::string>& names);
 
   // Best first. The sides of the colour `image` are multiples of coarsest_stride.
   std::vector<Guess> scan(const cv::Mat& image, double least_score) const;

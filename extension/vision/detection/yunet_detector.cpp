@@ -7,7 +7,6 @@
 
 #include <opencv2/core.hpp>
 
-#include "support/error.h"
 #include "vision/detection/yunet.h"
 #include "vision/head.h"
 
@@ -19,9 +18,11 @@ constexpr double face_score = 0.75;  // noise reaches 0.4, and clutter 0.7
 constexpr double sure_score = 0.86;  // which a face that is not upright rarely reaches
 constexpr double voting_score = 0.3;
 
-// Two biases, measured on half of the London set's subjects. YuNet marks the eyes below the pupils,
-// by this share of the way to the mouth; and it draws a turned head as less turned than it is.
-constexpr double eye_drop = 0.04;
+// Three biases, measured on half of the London set's subjects. YuNet marks the eyes below the
+// pupils, by this share of the way to the mouth, and too far apart; and it draws a turned head as
+// less turned than it is.
+constexpr double eye_drop = 0.027;
+constexpr double eye_excess = 0.02;
 constexpr double yaw_gain = 1.1;
 
 constexpr int tile_size = 96;
@@ -104,8 +105,9 @@ class TileView {
 Landmarks landmarks_of(Guess guess) {
   auto& [left_eye, right_eye, nose_tip, left_mouth, right_mouth] = guess.points;
   const Complex lift = eye_drop * (left_eye + right_eye - left_mouth - right_mouth) / 2.0;
-  left_eye += lift;
-  right_eye += lift;
+  const Complex inward = eye_excess * (right_eye - left_eye) / 2.0;
+  left_eye += lift + inward;
+  right_eye += lift - inward;
   Landmarks landmarks;
   for (size_t i = 0; i < guess.points.size(); ++i) {
     landmarks.emplace(standard_landmarks[i], to_point(guess.points[i]));
@@ -117,9 +119,7 @@ Complex turn_of(double roll) { return std::polar(1.0, roll * std::numbers::pi / 
 
 class YunetDetector : public SearchingDetector {
  public:
-  explicit YunetDetector(ByteView onnx) : scanner_(onnx), inspector_(onnx) {
-    if (!scanner_.has_its_outputs()) throw Error("the network does not have YuNet's outputs");
-  }
+  explicit YunetDetector(ByteView onnx) : yunet_({Bytes(onnx.begin(), onnx.end())}) {}
 
   std::string_view name() const override { return "yunet"; }
   bool sees_nose() const override { return true; }
@@ -128,7 +128,7 @@ class YunetDetector : public SearchingDetector {
   double smallest_face() const override { return 16; }
 
   std::vector<Box> propose(const cv::Mat& view) const override {
-    const std::vector<Guess> guesses = scanner_.scan(view, proposal_score);
+    const std::vector<Guess> guesses = yunet_.scan(view, proposal_score);
     std::vector<Box> boxes(guesses.size());
     std::ranges::transform(guesses, boxes.begin(), &Guess::box);
     return boxes;
@@ -174,7 +174,7 @@ class YunetDetector : public SearchingDetector {
     for (size_t i = 0; i < tiles.size(); ++i) {
       views.emplace_back(i, box, turn_of(roll)).draw(photo, strip);
     }
-    const std::vector<Guess> guesses = inspector_.scan(strip, voting_score);
+    const std::vector<Guess> guesses = yunet_.scan(strip, voting_score);
     Guess mean;
     for (const TileView& view : views) {
       const std::optional<Guess> guess = vote(guesses, view.centre());
@@ -185,9 +185,7 @@ class YunetDetector : public SearchingDetector {
     return mean;
   }
 
-  // OpenCV lays a network out anew whenever the input's size changes, so each job has its own.
-  Yunet scanner_;
-  Yunet inspector_;
+  Yunet yunet_;
 };
 
 }  // namespace
