@@ -85,10 +85,10 @@ def test_a_gallery_from_photo_files(trained, data, tmp_path):
             VALUES ('staff', face_add('p{n}', readfile('{photos}/00{n}_03.jpg')));"""
         for n in (1, 2, 3)
     ]
-    search = f"SELECT subject FROM face_search('staff', readfile('{photos}/001_02.jpg'), 5);"
+    search = f"SELECT subject FROM face_search('staff', readfile('{photos}/001_08.jpg'), 5);"
     ranked = shell(path, *enrolments, search)
     scan = f"""SELECT subject FROM face_enrolments JOIN face_images ON id = image_id
-               ORDER BY face_verify(id, readfile('{photos}/001_02.jpg')) DESC;"""
+               ORDER BY face_verify(id, readfile('{photos}/001_08.jpg')) DESC;"""
     assert ranked == shell(path, scan)
     assert ranked[0] == ["p1"]
     assert shell(path, "SELECT face_forget('p1');", search)[1:] == ranked[1:]
