@@ -11,9 +11,9 @@ from PIL import Image
 from scipy.io import savemat
 
 from tests.cli.trees import (
-    TINY,
     Heads,
     attributes,
+    blank,
     column,
     given_points,
     leaked_subjects,
@@ -25,7 +25,8 @@ from tests.cli.trees import (
 )
 from tests.product import cli
 
-PACKED = bz2.compress(TINY)
+GRAY = bz2.compress(blank(256, 384))
+COLOUR = bz2.compress(blank(512, 768))
 B_SERIES = {
     "ba": 0,
     "bb": 60,
@@ -66,7 +67,7 @@ def gnd(points):
     return "id=0\n" + "".join(f"{key}= {x} {y}\n" for key, (x, y) in zip(keys, points, strict=True))
 
 
-def save_gray(root, stem, photo=PACKED, points=None):
+def save_gray(root, stem, photo=GRAY, points=None):
     disc = root / f"colorferet/colorferet/dvd2/gray_feret_cd{1 if stem < '00700' else 2}/data"
     save(disc / f"images/{stem}.tif.bz2", photo)
     if points:
@@ -139,7 +140,7 @@ def test_feret_protocols_evaluate(path, root, heads):
 def test_colour_feret(path, root):
     disc = root / "dvd1/data"
     for stem in ("00042_940128_fa_a", "00042_940128_fb", "00042_940128_hl"):
-        save(disc / f"images/00042/{stem}.ppm.bz2", PACKED)
+        save(disc / f"images/00042/{stem}.ppm.bz2", COLOUR)
         save(disc / f"images/00042/{stem}.jpg", "a worse copy")
         save(disc / f"smaller/00042/{stem}.ppm.bz2", "a smaller copy")
     save(root / "dvd1/doc/partitions/fa.txt", "00042 00042_940128_fa_a.ppm\n")

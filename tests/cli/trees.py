@@ -1,12 +1,24 @@
 """Helpers for building folders of photos and reading back what an import stored."""
 
+import io
 import json
 from contextlib import closing
+
+from PIL import Image
+from PIL.PngImagePlugin import PngInfo
 
 from tests.product import connect
 
 # A flat 8 x 8 image, for tests in which only names and landmarks matter.
 TINY = b"P5 8 8 255 " + bytes(64)
+
+
+def blank(width, height, remark=""):
+    """A flat PNG with room for a face's landmarks. Its remark makes it another file."""
+    file, info = io.BytesIO(), PngInfo()
+    info.add_text("Comment", remark)
+    Image.new("L", (width, height)).save(file, "PNG", pnginfo=info)
+    return file.getvalue()
 
 
 def save(path, content=TINY):
