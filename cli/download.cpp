@@ -7,23 +7,20 @@
 #include <memory>
 
 #include <curl/curl.h>
-#include <dlfcn.h>
 
 #include "cli/render/progress.h"
 #include "support/error.h"
+#include "support/shared_library.h"
 
 namespace face::cli {
 namespace {
 
-template <typename Function>
-Function* curl_function(const char* name) {
-  static void* const library = dlopen("libcurl.so.4", RTLD_NOW | RTLD_LOCAL);
-  void* const function = library != nullptr ? dlsym(library, name) : nullptr;
-  if (function == nullptr) throw Error("downloading needs libcurl.so.4, which is not installed");
-  return reinterpret_cast<Function*>(function);
+const SharedLibrary& libcurl() {
+  static const SharedLibrary library("libcurl.so.4", "downloading", "libcurl4");
+  return library;
 }
 
-#define FACE_CURL(name) curl_function<decltype(curl_easy_##name)>("curl_easy_" #name)
+#define FACE_CURL(name) FACE_LOADED(libcurl(), curl_easy_##name)
 
 struct Transfer {
   size_t limit;

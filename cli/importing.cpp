@@ -5,15 +5,14 @@
 #include <fmt/format.h>
 
 #include "loader/text/numbers.h"
+#include "support/unicode.h"
 
 namespace face::cli {
 namespace {
 
 struct Request {
   DatabaseOptions database;
-  loader::WriteOptions write;
-  std::string on_conflict = "refuse";
-  std::vector<std::string> poses;
+  ImportOptions options;
   Format format = Format::aligned;
 };
 
@@ -27,8 +26,9 @@ std::string counted(size_t count, std::string_view noun) {
 }
 
 size_t count_subjects(const loader::Dataset& dataset) {
-  std::set<std::string_view> subjects;
-  for (const loader::ListedImage& image : dataset.images) subjects.insert(image.subject);
+  std::set<std::string> subjects;
+  for (const loader::ListedImage& image : dataset.images)
+    subjects.insert(normal_name(image.subject));
   return subjects.size();
 }
 
@@ -64,7 +64,8 @@ void print_notes(std::FILE* stream, const loader::Dataset& dataset, const loader
   list(summary.without_face, "no face");
   list(summary.several_faces, "several faces of similar size");
   if (!summary.several_faces.empty()) {
-    say("To pick one, give its landmarks, or its face_number (1 is the largest) with --redetect.");
+    say("To pick one, give its landmarks, or its number (1 is the largest) with --redetect: as a "
+        "manifest's face_number, or to `enrol --subject NAME --face N`.");
   }
   for (const std::string& note : dataset.notes) say("Note: " + note);
   for (const std::string& note : summary.notes) say("Note: " + note);
@@ -97,46 +98,76 @@ void print_counts(const loader::Dataset& dataset, const loader::Summary& summary
   table.finish();
 }
 
-void import_dataset(Request& request, loader::Dataset dataset) {
-  for (const std::string& setting : request.poses) set_pose_angles(dataset, setting);
-  request.write.on_conflict = conflict_choices.at(request.on_conflict);
+}  // namespace
 
-  DatabaseOptions target = request.database;
-  if (request.write.dry_run && !std::filesystem::exists(target.path)) target.path = ":memory:";
-  Connection connection(target, Access::any);
-  // Listed pairs arrive in no order of their probes, so that index must fit in the page cache.
-  connection.database().run_script("PRAGMA cache_size = -48000; PRAGMA temp_store = MEMORY");
-  const loader::Summary summary = loader::write(connection.session(), dataset, request.write);
-  if (request.format == Format::aligned) {
-    print_summary(dataset, summary, request.database.path, request.write.dry_run);
-  } else {
-    print_counts(dataset, summary, request.format);
-    print_notes(stderr, dataset, summary, request.database.path);
-  }
+void add_import_options(CLI::App& app, Importing what, ImportOptions& options) {
+  loader::WriteOptions& write = options.write;
+  app.add_flag("--dry-run", write.dry_run, "Check and report, but write nothing");
+  app.add_option_function<std::string>(
+         "--on-conflict",
+         [&write](const std::string& choice) { write.on_conflict = conflict_choices.at(choice); },
+         fmt::format("Where other values are already stored (default: {})",
+                     write.on_conflict == loader::OnConflict::keep ? "keep" : "refuse"))
+      ->check(CLI::IsMember({"refuse", "keep", "replace"}));
+  if (what != Importing::photos) return;
+  app.add_flag("--skip-bad", write.skip_bad,
+               "Leave out photos that cannot be read, or whose landmarks are impossible");
+  app.add_flag("--redetect", write.redetect,
+               "Look again for faces in photos that are already stored");
+  app.add_option("--pose", options.poses, "Give a named pose its angles; may be repeated")
+      ->type_name("NAME=YAW[,PITCH]")
+      ->allow_extra_args(false);
 }
 
-}  // namespace
+void add_paths(CLI::App& app, const std::string& name, std::vector<std::filesystem::path>& paths,
+               const std::string& description) {
+  const auto store = [&paths](const std::vector<std::string>& given) {
+    paths.assign(given.begin(), given.end());
+  };
+  app.add_option_function<std::vector<std::string>>(name, store, description + "; may be repeated")
+      ->type_name("PATH")
+      ->allow_extra_args(false);
+}
+
+void add_landmark_options(CLI::App& app, loader::LandmarkOptions& options) {
+  add_paths(app, "--landmarks", options.roots, "A landmark file or folder apart from the photos");
+  app.add_option("--points", options.points,
+                 "Which of a file's points are the eyes, nose tip and mouth corners, from 0, as in "
+                 "36-41,42-47,30,48,54");
+}
+
+loader::Dataset with_pose_angles(loader::Dataset dataset, const ImportOptions& options) {
+  for (const std::string& setting : options.poses) set_pose_angles(dataset, setting);
+  return dataset;
+}
+
+void import_dataset(DatabaseOptions database, const loader::Dataset& dataset,
+                    const loader::WriteOptions& options, Format format) {
+  const std::string path = database.path;
+  database.writes_nothing = options.dry_run;
+  if (options.dry_run && !std::filesystem::exists(path)) database.path = ":memory:";
+  Connection connection(database, Access::any);
+  // Listed pairs arrive in no order of their probes, so that index must fit in the page cache.
+  connection.database().run_script("PRAGMA cache_size = -48000; PRAGMA temp_store = MEMORY");
+  const loader::Summary summary = loader::write(connection.session(), dataset, options);
+  if (format == Format::aligned) {
+    print_summary(dataset, summary, path, options.dry_run);
+  } else {
+    print_counts(dataset, summary, format);
+    print_notes(stderr, dataset, summary, path);
+  }
+}
 
 void define_import(CLI::App& app, Importing what,
                    std::function<loader::Dataset(const DatabaseOptions&)> read) {
   const auto request = std::make_shared<Request>();
   add_database_options(app, request->database);
-  app.add_flag("--dry-run", request->write.dry_run, "Check and report, but write nothing");
-  app.add_option("--on-conflict", request->on_conflict,
-                 "Where other values are already stored (default: refuse)")
-      ->check(CLI::IsMember({"refuse", "keep", "replace"}));
-  if (what == Importing::photos) {
-    app.add_flag("--skip-bad", request->write.skip_bad, "Leave out photos that cannot be read");
-    app.add_flag("--redetect", request->write.redetect,
-                 "Look again for faces in photos that are already stored");
-    app.add_option("--pose", request->poses, "Give a named pose its angles; may be repeated")
-        ->type_name("NAME=YAW[,PITCH]")
-        ->allow_extra_args(false);
-  }
+  add_import_options(app, what, request->options);
   add_format_options(app, request->format);
   app.callback([request, read = std::move(read)] {
-    request->database.writes_nothing = request->write.dry_run;
-    import_dataset(*request, read(request->database));
+    request->database.writes_nothing = request->options.write.dry_run;
+    import_dataset(request->database, with_pose_angles(read(request->database), request->options),
+                   request->options.write, request->format);
   });
 }
 

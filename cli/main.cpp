@@ -5,6 +5,7 @@
 
 #include "cli/command.h"
 #include "cli/render/progress.h"
+#include "cli/suggestion.h"
 
 namespace face::cli {
 namespace {
@@ -51,6 +52,9 @@ ExitStatus run(int count, char** arguments) {
   } catch (const NoMatch&) {
     return no_match;
   } catch (const CLI::ParseError& error) {
+    const std::string meant =
+        error.get_exit_code() == 0 ? "" : suggestion(app, std::span(arguments, count).subspan(1));
+    if (!meant.empty()) return fail(failure, meant.c_str());
     return app.exit(error) == 0 ? success : failure;
   } catch (const Interrupted& error) {
     return fail(interrupted, error.what());

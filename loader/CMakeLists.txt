@@ -1,6 +1,7 @@
 find_package(pugixml REQUIRED)
 pkg_check_modules(re2 REQUIRED IMPORTED_TARGET re2)
-face_layer(loader face_evaluation PkgConfig::re2 pugixml::pugixml ${CMAKE_DL_LIBS})
+pkg_check_modules(archive REQUIRED libarchive)  # for its header: text/archive.cpp loads it on use
+face_layer(loader face_evaluation PkgConfig::re2 pugixml::pugixml)
 
 # Score files have millions of lines, and GCC vectorises the scan of their bytes only at -O3.
 set_source_files_properties(text/rows.cpp text/text.cpp PROPERTIES

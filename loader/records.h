@@ -6,6 +6,7 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -36,14 +37,27 @@ using evaluation::only_fold;
 using evaluation::Pairs;
 using evaluation::Protocol;
 
+// What a list says of two images, by name. Their subjects must bear it out.
+struct ClaimedPair {
+  std::string gallery;
+  std::string probe;
+  bool genuine = false;
+  std::string origin;
+};
+
 struct Dataset {
   std::vector<ListedImage> images;
   std::map<std::string, Attributes> subjects;  // only those with attributes need be here
   std::vector<Protocol> protocols;
+  std::vector<ClaimedPair> claims;
+  std::set<std::filesystem::path> landmark_files;  // those that belong to one of the images
   std::vector<std::string> notes;  // for the user: what is missing or was left out, and why
 
   // Notes "<what> (12): a, b, c, ...", unless there are no items.
   void note(std::string_view what, const std::vector<std::string>& items);
+
+  // Notes the subjects that stay different people, but are more often a slip of the keyboard.
+  void note_look_alikes(const std::set<std::string>& names);
 };
 
 // "feret/00042", or the name alone if `dataset` is empty.

@@ -15,15 +15,17 @@
 
 namespace face::loader {
 
-// What to do where the database holds another subject, pose, landmark, attribute or protocol under
-// the same name. Another photo is always refused.
+// What to do where the database holds another photo, vector, subject, pose, landmark, attribute or
+// protocol under the same name.
 enum class OnConflict { refuse, keep, replace };
 
 struct WriteOptions {
   OnConflict on_conflict = OnConflict::refuse;
   bool dry_run = false;   // check everything, write nothing
-  bool skip_bad = false;  // leave out photos that cannot be read, instead of failing
+  bool skip_bad = false;  // leave out unreadable photos and impossible landmarks, and go on
   bool redetect = false;  // look again for the landmarks and poses that were not given
+  std::string conflict_advice =
+      "--on-conflict replace or --on-conflict keep to choose between them";
 };
 
 struct ProtocolSummary {

@@ -17,6 +17,7 @@ struct Request {
   std::vector<std::filesystem::path> paths;
   std::optional<std::string> subject;
   loader::FolderOptions folder;
+  ImportOptions importing{{.on_conflict = loader::OnConflict::keep}};
   std::optional<int> face;
   std::optional<std::string> model;
 };
@@ -24,7 +25,9 @@ struct Request {
 // Cameras reuse file names, so an image is also named by its content.
 loader::ListedImage photo_of(const std::string& subject, const std::filesystem::path& file,
                              std::optional<int> face) {
-  const std::string content = fingerprint(read_file(file, vision::max_photo_bytes));
+  std::error_code absent;  // the writer reports it
+  const std::string content =
+      is_regular_file(file, absent) ? fingerprint(read_file(file, vision::max_photo_bytes)) : "";
   loader::ListedImage image{
       {.name = fmt::format("{}/{:.8}-{}", subject, content, file.filename().string()),
        .subject = subject}};
@@ -41,16 +44,26 @@ loader::Dataset gather(const Request& request) {
     return loader::read_folder(request.paths.front(), request.folder);
   }
   loader::Dataset dataset;
+  std::vector<loader::File> files;
   for (const std::filesystem::path& path : request.paths) {
     if (!std::filesystem::is_directory(path)) {
       dataset.images.push_back(photo_of(*request.subject, path, request.face));
+      files.push_back({path, path.filename(), path.stem(), path.extension(), true});
       continue;
     }
-    for (const loader::File& file : loader::list_files(path)) {
+    const loader::Tree tree = loader::walk(path);
+    note_left_out(dataset, tree);
+    for (const loader::File& file : tree.files) {
+      files.push_back(file);
       if (!file.is_photo()) continue;
       dataset.images.push_back(photo_of(*request.subject, file.path, request.face));
     }
   }
+  if (dataset.images.empty()) {
+    throw Error("found no photo{}", dataset.notes.empty() ? "" : "; " + dataset.notes.front());
+  }
+  add_point_files(dataset, files, request.folder.landmarks);
+  require_landmarks_used(dataset, request.folder.landmarks);
   return dataset;
 }
 
@@ -58,7 +71,7 @@ std::vector<int64_t> enrol_faces(store::Database& database, const std::string& g
                                  const std::vector<int64_t>& ids) {
   std::vector<int64_t> enrolled;
   for (const int64_t id : ids) {
-    if (!has_face(database, id)) continue;
+    if (id == 0 || !has_face(database, id)) continue;
     enrol(database, gallery, id);
     enrolled.push_back(id);
   }
@@ -83,12 +96,13 @@ std::vector<std::string> store_templates(store::Database& database, const Reques
 }
 
 void run(const Request& request) {
-  const loader::Dataset dataset = gather(request);
+  const loader::Dataset dataset = with_pose_angles(gather(request), request.importing);
+  const loader::WriteOptions& options = request.importing.write;
+  if (options.dry_run) return import_dataset(request.database, dataset, options);
   Connection connection(request.database, Access::create);
   store::Database& database = connection.database();
   store::Transaction transaction(database);
-  const loader::Summary summary =
-      loader::write(connection.session(), dataset, {.on_conflict = loader::OnConflict::keep});
+  const loader::Summary summary = loader::write(connection.session(), dataset, options);
   const std::vector<int64_t> enrolled = enrol_faces(database, request.gallery, summary.ids);
   if (enrolled.empty()) {
     throw Error("nothing was enrolled: {}",
@@ -124,6 +138,8 @@ void define(CLI::App& app) {
       ->needs(subject);
   app.add_option("--model", request->model,
                  "Store templates for this model (default: the default)");
+  add_import_options(app, Importing::photos, request->importing);
+  add_landmark_options(app, request->folder.landmarks);
   app.callback([request] { run(*request); });
 }
 

@@ -23,23 +23,6 @@ Options& define_tree(CLI::App& app,
   return *options;
 }
 
-void add_paths(CLI::App& app, const std::string& name, std::vector<std::filesystem::path>& paths,
-               const std::string& description) {
-  const auto store = [&paths](const std::vector<std::string>& given) {
-    paths.assign(given.begin(), given.end());
-  };
-  app.add_option_function<std::vector<std::string>>(name, store, description + "; may be repeated")
-      ->type_name("PATH")
-      ->allow_extra_args(false);
-}
-
-void add_landmark_options(CLI::App& app, loader::LandmarkOptions& options) {
-  add_paths(app, "--landmarks", options.roots, "A landmark file or folder outside ROOT");
-  app.add_option(
-      "--points", options.points,
-      "Which of a file's points are the eyes and the nose tip, from 0, as in 36-41,42-47,30");
-}
-
 void add_seed(CLI::App& app, uint64_t& seed) {
   app.add_option("--seed", seed, "Decides which subjects train and which are tested (default: 0)");
 }

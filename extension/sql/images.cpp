@@ -46,10 +46,14 @@ store::Arrival describe_image(const Arguments& arguments, const Options& options
   return {.image = std::move(image), .attributes = attributes.dump()};
 }
 
+std::optional<size_t> stated_length(const Options& options) {
+  return options.integer("dimensions", 1, store::max_vector_length);
+}
+
 void set_vector(store::Arrival& arrival, std::vector<float> vector, const Options& options) {
   store::check_vector(vector);
-  const auto dimensions = options.integer("dimensions", 1, store::max_vector_length);
-  if (dimensions && static_cast<size_t>(*dimensions) != vector.size()) {
+  const auto dimensions = stated_length(options);
+  if (dimensions && *dimensions != vector.size()) {
     throw Error("the vector has the wrong length, {}; expected {}", vector.size(), *dimensions);
   }
   arrival.image.vector = std::move(vector);
@@ -80,15 +84,20 @@ int64_t add_photo(store::Session& session, const Arguments& arguments) {
   if (arrival.photo.empty()) throw Error("the photo is empty");
   arrival.image.landmarks = landmarks_in(options);
   arrival.face = face_number(options);
-  if (options.has("vector")) set_vector(arrival, vector_in(nested(options, "vector")), options);
+  if (const Json* vector = options.find("vector")) {
+    const std::string text = vector->is_string() ? vector->get<std::string>() : vector->dump();
+    set_vector(arrival, store::vector_in_text(text), options);
+  }
   return add_image(session, arrival);
 }
 
 int64_t add_vector(store::Session& session, const Arguments& arguments) {
   const Options options = arguments.options(2);
-  options.allow_only({"name", "pose", "yaw", "pitch", "attributes", "dimensions"});
+  options.allow_only({"name", "pose", "yaw", "pitch", "attributes", "dimensions", "dtype"});
   store::Arrival arrival = describe_image(arguments, options);
-  set_vector(arrival, vector_at(arguments, 1), options);
+  const store::VectorForm form{options.choice("dtype", store::vector_dtypes()),
+                               stated_length(options)};
+  set_vector(arrival, vector_at(arguments, 1, form), options);
   return add_image(session, arrival);
 }
 

@@ -14,9 +14,9 @@ namespace face::sql {
 // An image id, a blob, or a vector written as a JSON array.
 store::Operand operand_at(const Arguments& arguments, size_t index, std::string_view name);
 
-// A float32 blob or a JSON array.
-std::vector<float> vector_at(const Arguments& arguments, size_t index);
-std::vector<float> vector_in(const Json& array);
+// A blob or text, as store/images/vectors.h reads them.
+std::vector<float> vector_at(const Arguments& arguments, size_t index,
+                             const store::VectorForm& form = {});
 
 // A JSON array of integers.
 std::vector<int64_t> ids_at(const Arguments& arguments, size_t index, std::string_view name);

@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "support/error.h"
+#include "support/json_numbers.h"
 
 namespace face {
 
@@ -71,7 +72,7 @@ std::optional<int64_t> Options::integer(std::string_view name, int64_t lowest,
                                         int64_t highest) const {
   const Json* value = find(name);
   if (value == nullptr) return std::nullopt;
-  if (!value->is_number_integer() || *value < lowest || *value > highest) {
+  if (!is_whole_number(*value) || *value < lowest || *value > highest) {
     reject(name, fmt::format("a whole number from {} to {}", lowest, highest));
   }
   return value->get<int64_t>();

@@ -7,6 +7,8 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include "support/json_numbers.h"
+
 namespace face::methods {
 namespace {
 
@@ -59,7 +61,7 @@ Setting integers_setting(std::string_view name, const std::vector<int>& fixed, i
     const Json values = as_array(*options.find(name));
     std::set<int> valid;
     for (const Json& value : values) {
-      if (value.is_number_integer() && value >= lowest && value <= highest) {
+      if (is_whole_number(value) && value >= lowest && value <= highest) {
         valid.insert(value.get<int>());
       }
     }

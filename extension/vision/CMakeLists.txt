@@ -13,7 +13,8 @@ set_source_files_properties(detection/cascade.cpp PROPERTIES
 # stderr and accepts files that are cut short.
 find_package(BZip2 REQUIRED)
 pkg_check_modules(codecs REQUIRED IMPORTED_TARGET
-                  libexif libjpeg libpng libtiff-4>=4.5 libwebp libwebpdemux stb)
+                  libexif libgif libjpeg libpng libtiff-4>=4.5 libwebp libwebpdemux stb)
+pkg_check_modules(heif REQUIRED libheif>=1.13)  # for its header: formats/heif.cpp loads it on use
 pkg_check_modules(nettle REQUIRED IMPORTED_TARGET nettle)
 find_package(tinyobjloader REQUIRED)
 

@@ -1,6 +1,7 @@
 // Chooses a reader by the file's signature, never its name, and stands the result upright.
 #include "vision/decode.h"
 
+#include <algorithm>
 #include <array>
 #include <limits>
 
@@ -35,26 +36,47 @@ constexpr auto formats = std::to_array<Format>({
     {"PPM", 0, "P6", read_pnm},
     {"BMP", 0, "BM", read_bmp},
     {"WebP", 8, "WEBP", read_webp},
-    {"AVIF", 4, "ftypavi", nullptr},
-    {"HEIC", 4, "ftyphe", nullptr},
-    {"HEIF", 4, "ftypmif1", nullptr},
-    {"GIF", 0, "GIF8", nullptr},
+    {"AVIF", 4, "ftypavi", read_heif},
+    {"HEIC", 4, "ftyphe", read_heif},
+    {"HEIF", 4, "ftypmif1", read_heif},
+    {"GIF", 0, "GIF8", read_gif},
+    {"JPEG XL", 0, "\xFF\x0A", nullptr},
+    {"JPEG XL", 4, "JXL ", nullptr},
     {"JPEG 2000", 4, "jP  ", nullptr},
     {"PDF", 0, "%PDF", nullptr},
     {"gzip", 0, "\x1F\x8B", nullptr},
 });
 
-StoredImage read_by_signature(ByteView file, const Hints& hints) {
-  constexpr std::string_view expected = "expected JPEG, PNG, TIFF, PGM, PPM, BMP or WebP";
-  if (file.empty()) throw Error("the file is empty; {}", expected);
+const Format* format_of(ByteView file) {
   for (const Format& format : formats) {
     if (file.size() < format.offset) continue;
-    if (!text_of(file).substr(format.offset).starts_with(format.signature)) continue;
-    if (format.read == nullptr)
-      throw Error("{} files are not supported; {}", format.name, expected);
-    return format.read(file, hints);
+    if (text_of(file).substr(format.offset).starts_with(format.signature)) return &format;
   }
-  throw Error("the file is not an image of a known type; {}", expected);
+  return nullptr;
+}
+
+StoredImage read_by_signature(ByteView file, const Hints& hints) {
+  constexpr std::string_view expected =
+      "expected JPEG, PNG, HEIC, AVIF, WebP, TIFF, GIF, BMP, PGM or PPM";
+  if (file.empty()) throw Error("the file is empty; {}", expected);
+  const Format* format = format_of(file);
+  if (format == nullptr) throw Error("the file is not an image of a known type; {}", expected);
+  if (format->read == nullptr)
+    throw Error("{} files are not supported; {}", format->name, expected);
+  return format->read(file, hints);
+}
+
+// As a viewer shows it. What lies under a transparent pixel may be what someone meant to erase.
+void lay_on_white(StoredImage& image) {
+  if (image.pixels.channels != 4) return;
+  Bytes& samples = image.pixels.data;
+  for (size_t pixel = 0; pixel < samples.size(); pixel += 4) {
+    const int alpha = samples[pixel + 3];
+    for (size_t i = pixel; alpha < 255 && i < pixel + 3; ++i) {
+      const int shown = image.is_premultiplied ? samples[i] : (samples[i] * alpha + 127) / 255;
+      samples[i] = std::min(255, shown + 255 - alpha);
+    }
+  }
 }
 
 Pixels with_channels(Pixels pixels, Channels wanted) {
@@ -88,6 +110,21 @@ Pixels decode(ByteView file, Channels channels) {
   return decode_preview(file, channels, std::numeric_limits<int>::max()).pixels;
 }
 
+bool starts_like_photo(ByteView start) {
+  const Format* format = format_of(start);
+  if (format == nullptr || format->read == nullptr) return false;
+  // A text may start with a signature of two letters too.
+  const std::string_view text = text_of(start);
+  if (format->read == read_bmp) return text.find('\0') != std::string_view::npos;
+  const size_t next = text.find_first_not_of(" \t\r\n", 2);
+  return format->read != read_pnm || (next > 2 && next == text.find_first_of("#123456789", 2));
+}
+
+bool needs_libheif(ByteView file) {
+  const Format* format = format_of(file);
+  return format != nullptr && format->read == read_heif;
+}
+
 Preview decode_preview(ByteView file, Channels channels, int enough_side, int largest_step) {
   if (file.size() > max_photo_bytes) {
     throw Error("the photo's file has {} bytes; expected at most {} MB", file.size(),
@@ -97,6 +134,7 @@ Preview decode_preview(ByteView file, Channels channels, int enough_side, int la
   StoredImage image = text_of(file).starts_with("BZh")
                           ? read_by_signature(unpack_bzip2(file), hints)
                           : read_by_signature(file, hints);
+  lay_on_white(image);
   return {stand_upright(with_channels(std::move(image.pixels), channels), image.orientation),
           image.step};
 }

@@ -16,6 +16,12 @@ enum class Channels { grey, colour };
 // too large or of an unsupported type.
 Pixels decode(ByteView file, Channels channels);
 
+// Whether a file's first bytes, of which 32 suffice, are those of a photo that decode() reads.
+bool starts_like_photo(ByteView start);
+
+// Whether it is HEIC or AVIF, which only a machine that has libheif can decode.
+bool needs_libheif(ByteView file);
+
 struct Preview {
   Pixels pixels;
   int step = 1;  // the photo is exactly this many times as wide and as high

@@ -99,7 +99,8 @@ std::optional<FeretName> parse_feret_name(const std::filesystem::path& file) {
 }
 
 Dataset read_feret(const std::filesystem::path& root, const FeretOptions& options) {
-  std::vector<File> files = list_files(root);
+  Tree tree = walk(root);
+  std::vector<File>& files = tree.files;
   const auto is_colour_photo = [](const File& file, bool reduced) {
     const auto name =
         file.is_photo() && is_reduced(file) == reduced ? parse_feret_name(file.path) : std::nullopt;
@@ -108,13 +109,14 @@ Dataset read_feret(const std::filesystem::path& root, const FeretOptions& option
   if (std::ranges::any_of(files, [&](const File& file) { return is_colour_photo(file, false); })) {
     std::erase_if(files, [&](const File& file) { return is_colour_photo(file, true); });
   }
-  Dataset dataset = collect_photos(
-      root, files, "named like FERET's 00042fa010_940128 or 00042_940128_fa", recognise_feret);
+  Dataset dataset = collect_photos(tree, "named like FERET's 00042fa010_940128 or 00042_940128_fa",
+                                   recognise_feret);
 
   const std::vector<File> own = list_files(options.landmarks.roots);
   add_feret_truths(dataset, own);
   add_point_files(dataset, files, options.landmarks);
   add_feret_truths(dataset, files);
+  require_landmarks_used(dataset, options.landmarks);
 
   std::vector<std::string> without_points;
   for (ListedImage& image : dataset.images) {

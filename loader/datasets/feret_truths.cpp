@@ -45,7 +45,7 @@ void add_point(vision::Landmarks& landmarks, const std::string& name, std::strin
 
 class Truths {
  public:
-  explicit Truths(Dataset& dataset) {
+  explicit Truths(Dataset& dataset) : used_(dataset.landmark_files) {
     for (ListedImage& image : dataset.images) {
       images_[image.name] = &image;
       subjects_[image.subject] = &dataset.subjects[image.subject];
@@ -55,6 +55,7 @@ class Truths {
   void read(const File& file) {
     ListedImage* const owner = image(file.path);
     if (file.extension == ".gnd" || file.extension == ".txt") {
+      if (owner != nullptr) used_.insert(file.path);
       if (owner != nullptr) return read_name_values(file, owner->attributes, owner->landmarks);
       vision::Landmarks none;
       if (Attributes* person = subject(file.stem)) return read_name_values(file, *person, none);
@@ -104,6 +105,7 @@ class Truths {
           owner != nullptr ? owner
                            : image(recording.node().child("URL").attribute("relative").value());
       if (target == nullptr) continue;
+      used_.insert(file.path);
       for (const pugi::xml_node fact :
            recording.node().first_element_by_path("Subject/Application/Face")) {
         for (const pugi::xml_attribute item : fact.attributes())
@@ -127,12 +129,14 @@ class Truths {
   void read_coordinates(const File& file) const {
     for (Rows rows(file.path); rows.next();) {
       if (ListedImage* target = image(rows[0])) {
+        used_.insert(file.path);
         target->landmarks.merge(
             read_named_points(rows, 1, {"left_eye", "right_eye", "nose_tip", "mouth"}));
       }
     }
   }
 
+  std::set<std::filesystem::path>& used_;
   std::map<std::string, ListedImage*> images_;
   std::map<std::string, Attributes*> subjects_;
 };

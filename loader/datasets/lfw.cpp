@@ -1,11 +1,13 @@
 #include "loader/datasets/lfw.h"
 
 #include <algorithm>
-#include <cmath>
 #include <set>
 
+#include "loader/formats/manifest.h"
+#include "loader/formats/pair_list.h"
 #include "loader/formats/pattern.h"
-#include "loader/text/rows.h"
+#include "loader/text/archive.h"
+#include "loader/text/text.h"
 
 namespace face::loader {
 namespace {
@@ -20,29 +22,6 @@ std::optional<ListedImage> recognise_lfw(const File& file) {
   ListedImage image{{.name = "lfw/" + file.stem, .subject = "lfw/" + parts->front()}};
   image.centred = true;
   return image;
-}
-
-size_t whole_number(Rows& rows, size_t cell) {
-  const double number = rows.finite(cell);
-  if (number < 1 || number > 1e6 || number != std::floor(number)) {
-    rows.fail("found {}; expected a whole number from 1", quote(rows[cell]));
-  }
-  return static_cast<size_t>(number);
-}
-
-// "Ann 1 4" for one person, or "Ann 2 Bob 1" for two.
-Pairs read_pair(Rows& rows, const std::string& fold, FoldImages& used) {
-  const auto filled = std::ranges::count_if(rows.cells(), [](auto cell) { return !cell.empty(); });
-  if (filled != 3 && filled != 4) {
-    rows.fail("found {} cells; expected a name and two numbers, or two names with a number each",
-              filled);
-  }
-  const auto image = [&](size_t name, size_t number) {
-    const std::string subject = prefixed("lfw", rows[name]);
-    return used.emplace(fmt::format("{}_{:04}", subject, whole_number(rows, number)), subject)
-        .first->first;
-  };
-  return {fold, "eval", {image(0, 1)}, {filled == 3 ? image(0, 2) : image(2, 3)}, rows.where()};
 }
 
 // Each fold trains on the others, whose people differ from its own in the published lists.
@@ -60,62 +39,72 @@ void add_worlds(Protocol& protocol, const std::map<std::string, FoldImages>& fol
   }
 }
 
-// The first row holds the number of folds, unless there is one, and of pairs of each kind per fold.
-Protocol read_pairs(const File& file) {
-  Rows rows(file.path);
-  const auto is_count = [](std::string_view cell) { return cell.empty() || parse_number(cell); };
-  const auto is_counts = [&](const Rows& row) {
-    return row.size() <= 4 && std::ranges::all_of(row.cells(), is_count);
-  };
-  if (!rows.find_first(is_counts) || !rows.next()) {
-    throw Error("{}: expected a first row with the numbers of folds and pairs, such as 10 300",
-                file.path.string());
-  }
-  const bool has_folds = rows.size() > 1 && !rows[1].empty();
-  const size_t fold_count = has_folds ? whole_number(rows, 0) : 1;
-  const size_t fold_size = 2 * whole_number(rows, has_folds ? 1 : 0);
-
-  Protocol protocol{.name = "lfw/" + file.stem, .may_lack_images = true};
+// The lists of one protocol. Kaggle's copy has matchpairsDevTest.csv and mismatchpairsDevTest.csv.
+void add_pairs(Dataset& dataset, const std::string& name, const std::vector<File>& lists) {
+  Protocol protocol{.name = prefixed("lfw", name), .may_lack_images = true};
   std::map<std::string, FoldImages> folds;
-  while (rows.next()) {
-    const std::string fold =
-        has_folds ? std::to_string(1 + protocol.pairs.size() / fold_size) : only_fold;
-    protocol.pairs.push_back(read_pair(rows, fold, folds[fold]));
-  }
-  if (protocol.pairs.size() != fold_count * fold_size) {
-    throw Error("{}: found {} pairs, but the first row announces {}", file.path.string(),
-                protocol.pairs.size(), fold_count * fold_size);
+  for (const File& list : lists) {
+    auto pairs = read_pair_list(list.path);
+    if (!pairs) {
+      throw Error("{}: expected rows such as 'Ann 1 4' and 'Ann 2 Bob 1', or two paths and 1 or 0",
+                  list.path.string());
+    }
+    for (auto& [pair, fold] : *pairs) {
+      for (std::string* path : {&pair.gallery, &pair.probe}) {
+        const std::string stem = std::filesystem::path(image_name({}, *path)).stem();
+        *path = prefixed("lfw", stem);
+        folds[fold][*path] = prefixed("lfw", stem.substr(0, stem.rfind('_')));
+      }
+      protocol.pairs.push_back({fold, "eval", {pair.gallery}, {pair.probe}, pair.origin});
+      dataset.claims.push_back(pair);
+    }
   }
   add_worlds(protocol, folds);
-  return protocol;
+  dataset.protocols.push_back(std::move(protocol));
 }
 
-std::vector<File> find_pair_files(const std::filesystem::path& root, std::vector<File> files) {
-  // The funnelled release has pairs_01.txt and so on, which are in another format.
-  static const Regex list_name("pairs[a-z]*");
-  std::erase_if(files, [](const File& file) {
-    return file.extension != ".txt" || !list_name.match(file.stem);
-  });
-  if (!files.empty()) return files;
-  for (const char* name : {"pairs.txt", "pairsDevTrain.txt", "pairsDevTest.txt"}) {
-    if (is_regular_file(root / ".." / name))
-      files.push_back(list_files(root / ".." / name).front());
+// The funnelled release has pairs_01.txt and so on, which are in another format.
+const Regex& list_name() {
+  static const Regex name("(?:(?:mis)?match)?(pairs[a-z]*)");
+  return name;
+}
+
+// Those below the root, or else beside it.
+std::vector<File> find_pair_files(const Tree& tree) {
+  const auto is_list = [](const std::filesystem::path& path) {
+    const std::string extension = lower_case(path.extension().string());
+    return (extension == ".txt" || extension == ".csv") && list_name().match(path.stem());
+  };
+  std::vector<File> lists = tree.files;
+  std::erase_if(lists, [&](const File& file) { return !is_list(file.path); });
+  if (!lists.empty()) return lists;
+  std::error_code unreadable;
+  for (const auto& entry : std::filesystem::directory_iterator(tree.root / "..", unreadable)) {
+    if (is_list(entry) && entry.is_regular_file(unreadable))
+      lists.push_back(list_files(entry.path()).front());
   }
-  return files;
+  std::ranges::sort(lists, {}, &File::relative);
+  return lists;
 }
 
 }  // namespace
 
 Dataset read_lfw(const std::filesystem::path& root, const LfwOptions& options) {
-  const std::vector<File> files = list_files(root);
-  Dataset dataset = collect_photos(root, files, "named like LFW's Ann_Example_0001", recognise_lfw);
-  add_point_files(dataset, files, options.landmarks);
+  const Tree tree = walk(root);
+  Dataset dataset = collect_photos(tree, "named like LFW's Ann_Example_0001", recognise_lfw);
+  add_point_files(dataset, tree.files, options.landmarks);
+  require_landmarks_used(dataset, options.landmarks);
+
   std::set<std::string> stems;
+  std::map<std::string, std::vector<File>> lists;  // by protocol
   for (const File& file :
-       options.pairs.empty() ? find_pair_files(root, files) : list_files(options.pairs)) {
-    if (stems.insert(file.stem).second) dataset.protocols.push_back(read_pairs(file));
+       options.pairs.empty() ? find_pair_files(tree) : list_files(options.pairs)) {
+    const std::string stem = unpacked_name(file.path).stem();
+    const auto parts = list_name().match(stem);
+    if (stems.insert(stem).second) lists[parts ? parts->front() : stem].push_back(file);
   }
-  if (stems.empty())
+  for (const auto& [name, files] : lists) add_pairs(dataset, name, files);
+  if (lists.empty())
     dataset.notes.emplace_back("no protocol was made: found no pairs.txt; name it with --pairs");
   return dataset;
 }

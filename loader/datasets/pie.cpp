@@ -44,7 +44,7 @@ std::optional<ListedImage> recognise_pie(const File& file) {
   return image;
 }
 
-// evaluation::People kept still while the flashes fired, so one pair of eyes serves all of a
+// People kept still while the flashes fired, so one pair of eyes serves all of a
 // camera's images. The eyes are keyed by what those images' names start with: pie/04012/illum/05.
 void read_eye_file(const File& file, std::map<std::string, vision::Landmarks>& eyes) {
   static const Regex name(R"(pie_(illum|lights)_(?:coords|c(\d\d)))");
@@ -67,11 +67,16 @@ void read_eye_file(const File& file, std::map<std::string, vision::Landmarks>& e
 }
 
 void add_eye_files(Dataset& dataset, std::span<const File> files) {
-  std::map<std::string, vision::Landmarks> eyes;
-  for (const File& file : files) read_eye_file(file, eyes);
-  for (ListedImage& image : dataset.images) {
-    const auto found = eyes.find(image.name.substr(0, image.name.rfind('_')));
-    if (found != eyes.end()) image.landmarks.insert(found->second.begin(), found->second.end());
+  for (const File& file : files) {
+    std::map<std::string, vision::Landmarks> eyes;
+    read_eye_file(file, eyes);
+    if (eyes.empty()) continue;
+    for (ListedImage& image : dataset.images) {
+      const auto found = eyes.find(image.name.substr(0, image.name.rfind('_')));
+      if (found == eyes.end()) continue;
+      image.landmarks.insert(found->second.begin(), found->second.end());
+      dataset.landmark_files.insert(file.path);
+    }
   }
 }
 
@@ -144,15 +149,16 @@ std::optional<vision::Pose> pie_camera(int camera) {
 
 Dataset read_pie(const std::filesystem::path& root, const PieOptions& options) {
   check(options);
-  const std::vector<File> files = list_files(root);
+  const Tree tree = walk(root);
+  const std::vector<File>& files = tree.files;
   Dataset dataset;
   if (std::ranges::any_of(files, &File::is_photo) || std::ranges::none_of(files, is_pie_crops)) {
-    dataset = collect_photos(root, files,
-                             "named like PIE's 04012/illum/05_11 or Multi-PIE's 042_02_01_051_07",
-                             recognise_pie);
+    dataset = collect_photos(
+        tree, "named like PIE's 04012/illum/05_11 or Multi-PIE's 042_02_01_051_07", recognise_pie);
   }
   add_point_files(dataset, files, options.landmarks);
   add_eye_files(dataset, with_landmark_files(files, options.landmarks));
+  require_landmarks_used(dataset, options.landmarks);
   add_multipie_subjects(dataset, files);
   add_kim_kittler(dataset, options);
   for (const File& file : files) {

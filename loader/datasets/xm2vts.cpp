@@ -110,9 +110,9 @@ Dataset read_xm2vts(const std::filesystem::path& root, const Xm2vtsOptions& opti
   std::optional<NamePattern> pattern;
   if (!options.pattern.empty())
     pattern = NamePattern(options.pattern, {"subject", "session", "pose"});
-  const std::vector<File> files = list_files(root);
+  const Tree tree = walk(root);
   Dataset dataset = collect_photos(
-      root, files,
+      tree,
       "named like XM2VTS's 042_3_2" +
           (pattern ? ", or " + pattern->description() : " (see --pattern)"),
       [&](const File& file) {
@@ -124,7 +124,8 @@ Dataset read_xm2vts(const std::filesystem::path& root, const Xm2vtsOptions& opti
         return standard ? standard : posed;
       });
 
-  add_point_files(dataset, files, options.landmarks, Usual68::xm2vts);
+  add_point_files(dataset, tree.files, options.landmarks, Usual68::xm2vts);
+  require_landmarks_used(dataset, options.landmarks);
 
   const auto has = [&](const std::string& set) {
     return std::ranges::any_of(dataset.images,

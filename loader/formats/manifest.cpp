@@ -8,7 +8,8 @@
 
 #include "loader/formats/attribute_columns.h"
 #include "loader/text/rows.h"
-#include "loader/text/text.h"
+#include "store/images/vectors.h"
+#include "support/unicode.h"
 
 namespace face::loader {
 namespace {
@@ -19,15 +20,15 @@ struct LandmarkColumns {
   size_t y;
 };
 
-struct Columns {
+struct ManifestColumns {
   size_t path;
   size_t subject;
-  std::optional<size_t> pose, yaw, pitch, face_number;
+  std::optional<size_t> pose, yaw, pitch, face_number, vector;
   std::vector<LandmarkColumns> landmarks;
   std::vector<size_t> attributes;
 };
 
-void find_landmark(const Rows& rows, const std::string& name, Columns& columns,
+void find_landmark(const Rows& rows, const std::string& name, ManifestColumns& columns,
                    std::set<size_t>& taken) {
   const auto x = rows.column(name + "_x");
   const auto y = rows.column(name + "_y");
@@ -37,7 +38,7 @@ void find_landmark(const Rows& rows, const std::string& name, Columns& columns,
   }
 }
 
-Columns find_columns(Rows& rows) {
+ManifestColumns find_columns(Rows& rows) {
   rows.require_header({"path", "subject"});
   std::set<size_t> taken;
   const auto take = [&](std::string_view name) {
@@ -45,8 +46,9 @@ Columns find_columns(Rows& rows) {
     if (column) taken.insert(*column);
     return column;
   };
-  Columns columns{*take("path"), *take("subject"), take("pose"),
-                  take("yaw"),   take("pitch"),    take("face_number")};
+  ManifestColumns columns{*take("path"), *take("subject"), take("pose"),
+                          take("yaw"),   take("pitch"),    take("face_number")};
+  columns.vector = take(rows.column("vector") ? "vector" : "embedding");
 
   for (const std::string_view standard : vision::standard_landmarks) {
     const std::string name(standard);
@@ -73,7 +75,7 @@ std::optional<double> read_bounded(Rows& rows, std::optional<size_t> column, dou
   return value;
 }
 
-vision::Pose read_pose(Rows& rows, const Columns& columns) {
+vision::Pose read_pose(Rows& rows, const ManifestColumns& columns) {
   vision::Pose pose;
   if (columns.pose && !is_missing(rows[*columns.pose])) pose.name = rows[*columns.pose];
   const auto yaw = read_bounded(rows, columns.yaw, -180, 180);
@@ -83,7 +85,7 @@ vision::Pose read_pose(Rows& rows, const Columns& columns) {
   return pose;
 }
 
-vision::Landmarks read_landmarks(Rows& rows, const Columns& columns) {
+vision::Landmarks read_landmarks(Rows& rows, const ManifestColumns& columns) {
   constexpr double farthest = 1e6;
   vision::Landmarks landmarks;
   for (const LandmarkColumns& point : columns.landmarks) {
@@ -95,15 +97,38 @@ vision::Landmarks read_landmarks(Rows& rows, const Columns& columns) {
   return landmarks;
 }
 
-ListedImage read_image(Rows& rows, const Columns& columns, std::string_view dataset,
+std::vector<float> read_vector(const Rows& rows, const ManifestColumns& columns) {
+  if (!columns.vector || is_missing(rows[*columns.vector])) return {};
+  try {
+    std::vector<float> vector = store::vector_in_text(rows[*columns.vector]);
+    store::check_vector(vector);
+    return vector;
+  } catch (const Error& error) {
+    rows.fail("column {}: {}", rows.columns()[*columns.vector], error.what());
+  }
+}
+
+// A Mac takes a letter and its accent as one character or two, and other systems do not.
+std::string as_on_disk(const std::filesystem::path& root, std::string_view cell) {
+  std::string path = image_name({}, cell);
+  if (is_plain_name(path)) return path;
+  std::error_code unknown;
+  for (const std::string& spelling : {path, normal_name(path), decomposed(path)}) {
+    if (exists(root / spelling, unknown)) return spelling;
+  }
+  return path;
+}
+
+ListedImage read_image(Rows& rows, const ManifestColumns& columns, std::string_view dataset,
                        const std::filesystem::path& root) {
-  const std::string_view path = rows.filled(columns.path);
+  const std::string path = as_on_disk(root, rows.filled(columns.path));
   ListedImage image{{.name = image_name(dataset, path),
                      .subject = prefixed(dataset, rows.filled(columns.subject)),
                      .pose = read_pose(rows, columns),
-                     .landmarks = read_landmarks(rows, columns)},
+                     .landmarks = read_landmarks(rows, columns),
+                     .vector = read_vector(rows, columns)},
                     {},
-                    root / image_name({}, path)};
+                    root / path};
   image.origin = rows.where();
   if (const auto number = read_bounded(rows, columns.face_number, 1, 1000)) {
     if (*number != std::floor(*number))
@@ -116,24 +141,12 @@ ListedImage read_image(Rows& rows, const Columns& columns, std::string_view data
   return image;
 }
 
-// They stay two people, but are more often a slip of the keyboard.
-void note_similar_subjects(Dataset& dataset) {
-  std::map<std::string, std::set<std::string>> spellings;
-  for (const ListedImage& image : dataset.images)
-    spellings[lower_case(image.subject)].insert(image.subject);
-  std::vector<std::string> similar;
-  for (const auto& [lower, names] : spellings) {
-    if (names.size() > 1) similar.push_back(fmt::to_string(fmt::join(names, " and ")));
-  }
-  dataset.note("subjects that differ only in letter case, and count as different people", similar);
-}
-
 }  // namespace
 
 Dataset read_manifest(const std::filesystem::path& file, std::string_view dataset,
                       const std::filesystem::path& root) {
   Rows rows(file);
-  const Columns columns = find_columns(rows);
+  const ManifestColumns columns = find_columns(rows);
   Dataset result;
   std::map<std::string, std::pair<size_t, std::string>>
       listed;  // line and cells' fingerprint, by name
@@ -151,7 +164,6 @@ Dataset read_manifest(const std::filesystem::path& file, std::string_view datase
   }
   if (result.images.empty()) throw Error("{}: no rows follow the header", file.string());
 
-  note_similar_subjects(result);
   settle_attributes(result, rows.delimiter() != Delimiter::comma);
   return result;
 }

@@ -2,10 +2,10 @@
 
 #include <memory>
 
-#include <dlfcn.h>
 #include <matio.h>
 
 #include "support/error.h"
+#include "support/shared_library.h"
 
 namespace face::loader {
 namespace {
@@ -13,15 +13,12 @@ namespace {
 constexpr size_t max_values = 200'000'000;
 
 // Loaded on use: see CMakeLists.txt.
-template <typename Function>
-Function* matio(const char* name) {
-  static void* const library = dlopen(FACE_MATIO_LIBRARY, RTLD_NOW | RTLD_LOCAL);
-  void* function = library == nullptr ? nullptr : dlsym(library, name);
-  if (function == nullptr) throw Error("reading .mat files needs matio, {}", FACE_MATIO_LIBRARY);
-  return reinterpret_cast<Function*>(function);
+const SharedLibrary& matio() {
+  static const SharedLibrary library(FACE_MATIO_LIBRARY, "reading .mat files", "libmatio-dev");
+  return library;
 }
 
-#define MATIO(function) matio<decltype(function)>(#function)
+#define MATIO(name) FACE_LOADED(matio(), name)
 
 // matio reports a file that is cut short only in its log, and goes on with zeros.
 thread_local bool damage_reported = false;

@@ -1,10 +1,13 @@
 #include "loader/formats/points.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "loader/formats/pattern.h"
 #include "loader/text/text.h"
+#include "store/images/landmarks.h"
 #include "support/files.h"
+#include "support/unicode.h"
 #include "vision/decode.h"
 
 namespace face::loader {
@@ -13,7 +16,9 @@ namespace {
 using Points = std::vector<vision::Point>;
 
 // The first and last index of the points whose mean is each of vision::standard_landmarks in turn.
-using Scheme = std::vector<std::pair<size_t, size_t>>;
+using Range = std::pair<size_t, size_t>;
+using Scheme = std::vector<Range>;
+constexpr Range unmarked = {1, 0};
 
 const Scheme ibug = {{36, 41}, {42, 47}, {30, 30}, {48, 48}, {54, 54}};
 const Scheme xm2vts = {{31, 31}, {36, 36}, {67, 67}};
@@ -22,15 +27,15 @@ const std::map<size_t, Scheme> schemes_by_count = {
     {2, {{0, 0}, {1, 1}}},
     {3, {{0, 0}, {1, 1}, {2, 2}}},
     {5, {{0, 0}, {1, 1}, {2, 2}, {3, 3}, {4, 4}}},
-    {8, {{0, 0}, {1, 1}, {2, 2}}},         // Idiap's, for Multi-PIE
-    {16, {{0, 0}, {1, 1}, {6, 6}}},        // likewise
-    {20, {{0, 0}, {1, 1}, {14, 14}}},      // BioID
-    {58, {{21, 28}, {13, 20}, {52, 52}}},  // IMM
+    {8, {{0, 0}, {1, 1}, {2, 2}}},                             // Idiap's, for Multi-PIE
+    {16, {{0, 0}, {1, 1}, {6, 6}}},                            // likewise
+    {20, {{0, 0}, {1, 1}, {14, 14}, {2, 2}, {3, 3}}},          // BioID
+    {58, {{21, 28}, {13, 20}, unmarked, {39, 39}, {43, 43}}},  // IMM outlines only the nose's base
 };
 
 Scheme parse_scheme(const std::string& text) {
   const std::string range = R"((\d{1,4})(?:-(\d{1,4}))?)";
-  const auto parts = Regex(fmt::format("{0}, *{0}(?:, *{0})?", range)).match(text);
+  const auto parts = Regex(fmt::format("{0}, *{0}(?:, *{0}(?:, *{0}, *{0})?)?", range)).match(text);
   Scheme scheme;
   for (size_t i = 0; parts && i < parts->size() && !(*parts)[i].empty(); i += 2) {
     const size_t first = std::stoul((*parts)[i]);
@@ -39,7 +44,8 @@ Scheme parse_scheme(const std::string& text) {
   }
   if (scheme.empty()) {
     throw Error(
-        "--points is {}; expected the indexes of both eyes and the nose tip, as in 36-41,42-47,30",
+        "--points is {}; expected the indexes of both eyes, the nose tip and perhaps the mouth's "
+        "corners, as in 36-41,42-47,30,48,54",
         quote(text));
   }
   return scheme;
@@ -48,6 +54,7 @@ Scheme parse_scheme(const std::string& text) {
 vision::Landmarks pick(const Points& points, const Scheme& scheme) {
   vision::Landmarks landmarks;
   for (size_t i = 0; i < scheme.size(); ++i) {
+    if (scheme[i] == unmarked) continue;
     const auto [first, last] = scheme[i];
     vision::Point sum;
     for (size_t k = first; k <= last; ++k) sum = {sum.x + points[k].x, sum.y + points[k].y};
@@ -127,39 +134,53 @@ Points read_points(const File& file, const std::filesystem::path& photo) {
   return file.extension == ".asf" ? read_asf(rows, photo) : read_pos(rows);
 }
 
-// Sources differ on whose left is meant.
-void order_eyes(vision::Landmarks& landmarks) {
-  vision::Point& left = landmarks.at("left_eye");
-  vision::Point& right = landmarks.at("right_eye");
-  if (left.x - right.x > std::abs(left.y - right.y)) std::swap(left, right);
+// These points have places and no names, and sources differ on which side comes first.
+void order_sides(vision::Landmarks& landmarks) {
+  for (const std::string part : {"eye", "mouth"}) {
+    if (store::sides_are_swapped(landmarks, part))
+      std::swap(landmarks.at("left_" + part), landmarks.at("right_" + part));
+  }
 }
 
-// A stem such as 042_3_2 says whose photo it is, wherever the file lies. One such as 05_11 does so
-// only with its folders.
+// Letter case does not count. A stem such as 042_3_2 says whose photo it is, wherever the file
+// lies, and so does BioID_0000 in one folder of all landmarks. One such as 05_11 needs its folders.
 class PointFiles {
  public:
   PointFiles(std::span<const File> files, const Dataset& dataset) {
     for (const File& file : files) {
       if (file.is_photo()) photos_[file.path] = &file;
-      if (file.extension != ".pts" && file.extension != ".asf" && file.extension != ".pos")
-        continue;
-      by_path_[file.bare_path()].push_back(&file);
-      by_stem_[file.stem].push_back(&file);
+      if (!file.holds_points()) continue;
+      by_path_[name_likeness(file.bare_path())].push_back(&file);
+      by_stem_[name_likeness(file.stem)].push_back(&file);
+      folders_[file.extension].insert(file.path.parent_path());
     }
-    for (const ListedImage& image : dataset.images) ++stem_uses_[photos_.at(image.file)->stem];
+    for (const ListedImage& image : dataset.images)
+      ++stem_uses_[name_likeness(photos_.at(image.file)->stem)];
   }
 
-  const std::vector<const File*>& of(const ListedImage& image) {
+  std::vector<const File*> of(const ListedImage& image) {
+    constexpr size_t shortest_telling_stem = 4;
     const File& photo = *photos_.at(image.file);
-    const bool identifies =
-        stem_uses_[photo.stem] == 1 &&
-        photo.stem.starts_with(image.subject.substr(image.subject.rfind('/') + 1));
-    return identifies ? by_stem_[photo.stem] : by_path_[photo.bare_path()];
+    const std::string stem = name_likeness(photo.stem);
+    const bool names_subject =
+        stem.starts_with(name_likeness(image.subject.substr(image.subject.rfind('/') + 1)));
+    std::vector<const File*> found = by_stem_[stem];
+    const std::vector<const File*>& beside = by_path_[name_likeness(photo.bare_path())];
+    if (stem_uses_[stem] > 1) found = beside;
+    std::erase_if(found, [&](const File* file) {
+      const bool is_flat =
+          folders_[file->extension].size() == 1 && stem.size() >= shortest_telling_stem;
+      return !names_subject && !is_flat && std::ranges::count(beside, file) == 0;
+    });
+    if (!photo.extension.empty())  // as 1.jpg.pts
+      std::ranges::copy(by_path_[name_likeness(photo.relative)], std::back_inserter(found));
+    return found;
   }
 
  private:
   std::map<std::filesystem::path, const File*> photos_;
   std::map<std::string, std::vector<const File*>> by_path_, by_stem_;
+  std::map<std::string, std::set<std::filesystem::path>> folders_;  // by extension
   std::map<std::string, int> stem_uses_;
 };
 
@@ -173,6 +194,7 @@ void add_point_files(Dataset& dataset, std::span<const File> tree, const Landmar
   std::vector<std::string> unknown;
   for (ListedImage& image : dataset.images) {
     for (const File* file : point_files.of(image)) {
+      dataset.landmark_files.insert(file->path);
       const Points all = read_points(*file, image.file);
       if (all.empty()) continue;
       const Scheme* scheme = chosen.empty() ? guess_scheme(all, usual) : &chosen;
@@ -186,7 +208,7 @@ void add_point_files(Dataset& dataset, std::span<const File> tree, const Landmar
                     all.size() - 1);
       }
       vision::Landmarks landmarks = pick(all, *scheme);
-      order_eyes(landmarks);
+      order_sides(landmarks);
       image.landmarks.merge(landmarks);
     }
   }
@@ -194,6 +216,28 @@ void add_point_files(Dataset& dataset, std::span<const File> tree, const Landmar
       "landmark files not used, as their number of points is of no known scheme; say which "
       "are the eyes and nose with --points",
       unknown);
+  std::vector<std::string> strays;
+  for (const File& file : files) {
+    if (file.holds_points() && !dataset.landmark_files.contains(file.path))
+      strays.push_back(file.relative);
+  }
+  dataset.note("landmark files not used, as they are named like no photo", strays);
+}
+
+void require_landmarks_used(const Dataset& dataset, const LandmarkOptions& options) {
+  for (const std::filesystem::path& root : options.roots) {
+    const std::vector<File> files = list_files(root);
+    const auto is_used = [&](const File& file) {
+      return dataset.landmark_files.contains(file.path);
+    };
+    if (std::ranges::any_of(files, is_used)) continue;
+    throw Error(
+        "--landmarks {} has the landmarks of none of these photos; expected .pts, .asf, .pos or "
+        ".eye "
+        "files that are named like them, or the database's own lists. For another table of "
+        "landmarks, use `import manifest`",
+        quote(root.string()));
+  }
 }
 
 vision::Landmarks read_named_points(Rows& rows, size_t first,

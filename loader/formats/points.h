@@ -1,4 +1,4 @@
-// Landmark files that each belong to one photo: .pts, .asf and .pos.
+// Landmark files that each belong to one photo: .pts, .asf, .pos and .eye.
 #pragma once
 
 #include <map>
@@ -24,6 +24,9 @@ enum class Usual68 { ibug, xm2vts };
 // be in `tree`.
 void add_point_files(Dataset& dataset, std::span<const File> tree, const LandmarkOptions& options,
                      Usual68 usual = Usual68::ibug);
+
+// Once all landmarks are read. Throws Error for a root that had none for these images.
+void require_landmarks_used(const Dataset& dataset, const LandmarkOptions& options);
 
 // The pairs of numbers from cell `first` on, named in turn. There must be two at least.
 vision::Landmarks read_named_points(Rows& rows, size_t first,

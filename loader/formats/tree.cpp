@@ -1,10 +1,13 @@
 #include "loader/formats/tree.h"
 
 #include <algorithm>
+#include <array>
+#include <fstream>
 #include <set>
 
 #include "loader/text/text.h"
 #include "support/error.h"
+#include "vision/decode.h"
 
 namespace face::loader {
 namespace {
@@ -13,30 +16,56 @@ namespace fs = std::filesystem;
 
 const std::set<std::string_view> lossless = {".bmp", ".pgm", ".png", ".pnm",
                                              ".ppm", ".tif", ".tiff"};
-const std::set<std::string_view> lossy = {".jfif", ".jpe", ".jpeg", ".jpg", ".webp"};
-const std::set<std::string_view> unsupported = {".arw",  ".avif", ".cr2", ".dng", ".gif", ".heic",
-                                                ".heif", ".jp2",  ".jxl", ".nef", ".sfi"};
+const std::set<std::string_view> lossy = {".avif", ".gif", ".heic", ".heif", ".hif",
+                                          ".jfif", ".jpe", ".jpeg", ".jpg",  ".webp"};
+// Most raw files start like a TIFF, whose first image is only a thumbnail.
+const std::set<std::string_view> unsupported = {
+    ".3fr", ".arw", ".cr2", ".cr3", ".dng", ".erf", ".iiq", ".jp2", ".jxl", ".nef",
+    ".nrw", ".orf", ".pef", ".psd", ".raf", ".rw2", ".sfi", ".sr2", ".srw"};
+const std::set<std::string_view> point_lists = {".asf", ".eye", ".pos", ".pts"};
+const std::set<std::string_view> texts = {".csv", ".gnd", ".json", ".md", ".tsv", ".txt", ".xml"};
+
+// What operating systems, archivers and network drives keep among people's folders, in lower case.
+const std::set<std::string_view> system_folders = {
+    "#recycle",           "#snapshot",  "$recycle.bin", "@eadir",
+    "@recently-snapshot", "@recycle",   "@__thumb",     "__macosx",
+    "found.000",          "lost+found", "lost.dir",     "network trash folder",
+    "recycle bin",        "recycled",   "recycler",     "system volume information",
+    "temporary items",    "trashbox",   "~snapshot"};
 
 bool is_packed(const fs::path& path) { return lower_case(path.extension().string()) == ".bz2"; }
 
+bool has_photo_signature(const fs::path& path) {
+  std::error_code unknown;
+  if (!is_regular_file(path, unknown)) return false;  // a pipe would never answer
+  std::array<char, 32> start{};
+  const auto size = std::ifstream(path, std::ios::binary).read(start.data(), start.size()).gcount();
+  return vision::starts_like_photo(bytes_of({start.data(), static_cast<size_t>(size)}));
+}
+
 File describe_file(const fs::path& path, std::string relative) {
   const fs::path name = is_packed(path) ? path.stem() : path.filename();
-  return {path, std::move(relative), name.stem(), lower_case(name.extension().string())};
+  File file{path, std::move(relative), name.stem(), lower_case(name.extension().string())};
+  const bool is_known = file.is_photo() || file.holds_points() ||
+                        unsupported.contains(file.extension) || texts.contains(file.extension);
+  file.starts_like_photo = !is_known && has_photo_signature(path);
+  return file;
 }
 
 // `above` holds the folders being walked, so that a link to one of them does not loop.
-void walk(const fs::path& folder, const std::string& prefix, std::set<fs::path> above,
-          std::vector<File>& files) {
+void walk_below(const fs::path& folder, const std::string& prefix, std::set<fs::path> above,
+                Tree& tree) {
   if (!above.insert(canonical(folder)).second) return;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
     const std::string name = entry.path().filename();
-    if (name.starts_with('.') || name == "__MACOSX" || name == "@eaDir" || name == "lost+found")
-      continue;
     std::error_code broken_link;  // listed as a file, and reported if it is read
-    if (entry.is_directory(broken_link)) {
-      walk(entry.path(), prefix + name + '/', above, files);
+    const bool is_folder = entry.is_directory(broken_link);
+    if (name.starts_with('.') || system_folders.contains(lower_case(name))) {
+      tree.passed_over.push_back(prefix + name + (is_folder ? "/" : ""));
+    } else if (is_folder) {
+      walk_below(entry.path(), prefix + name + '/', above, tree);
     } else {
-      files.push_back(describe_file(entry.path(), prefix + name));
+      tree.files.push_back(describe_file(entry.path(), prefix + name));
     }
   }
 }
@@ -47,7 +76,11 @@ int distance_from_original(const File& file) {
 
 }  // namespace
 
-bool File::is_photo() const { return lossless.contains(extension) || lossy.contains(extension); }
+bool File::is_photo() const {
+  return starts_like_photo || lossless.contains(extension) || lossy.contains(extension);
+}
+
+bool File::holds_points() const { return point_lists.contains(extension); }
 
 std::string File::folder(int levels) const {
   fs::path above = absolute(path).lexically_normal();
@@ -55,16 +88,28 @@ std::string File::folder(int levels) const {
   return lower_case(above.filename().string());
 }
 
-std::vector<File> list_files(const fs::path& root) {
-  std::vector<File> files;
+Tree walk(const fs::path& root) {
+  Tree tree{root};
   try {
-    if (is_regular_file(root)) return {describe_file(root, root.filename())};
-    walk(root, "", {}, files);
+    if (is_regular_file(root)) return {root, {describe_file(root, root.filename())}};
+    walk_below(root, "", {}, tree);
   } catch (const fs::filesystem_error& error) {
     throw Error("{}: {}", error.path1().string(), error.code().message());
   }
-  std::ranges::sort(files, {}, &File::relative);
-  return files;
+  std::ranges::sort(tree.files, {}, &File::relative);
+  std::ranges::sort(tree.passed_over);
+  return tree;
+}
+
+void note_left_out(Dataset& dataset, const Tree& tree) {
+  std::vector<std::string> unreadable, others;
+  for (const File& file : tree.files) {
+    if (file.is_photo() || file.holds_points()) continue;
+    (unsupported.contains(file.extension) ? unreadable : others).push_back(file.relative);
+  }
+  dataset.note("left out, as of a type that must first be converted to JPEG or PNG", unreadable);
+  dataset.note("left out, as hidden or a system's own", tree.passed_over);
+  dataset.note("files that are not photos", others);
 }
 
 std::vector<File> list_files(std::span<const fs::path> roots) {
@@ -73,12 +118,10 @@ std::vector<File> list_files(std::span<const fs::path> roots) {
   return files;
 }
 
-Dataset collect_photos(const fs::path& root, std::span<const File> files, std::string_view expected,
-                       const Recogniser& recognise) {
+Dataset collect_photos(const Tree& tree, std::string_view expected, const Recogniser& recognise) {
   std::map<std::string, std::pair<const File*, ListedImage>> chosen;
-  std::vector<std::string> strangers, copies, unreadable;
-  for (const File& file : files) {
-    if (unsupported.contains(file.extension)) unreadable.push_back(file.relative);
+  std::vector<std::string> strangers, copies;
+  for (const File& file : tree.files) {
     if (!file.is_photo()) continue;
     std::optional<ListedImage> image = recognise(file);
     if (!image) {
@@ -96,9 +139,9 @@ Dataset collect_photos(const fs::path& root, std::span<const File> files, std::s
   Dataset dataset;
   dataset.note(fmt::format("left out, as not {}", expected), strangers);
   dataset.note("left out, as copies of other files", copies);
-  dataset.note("left out, as of a type that must first be converted to JPEG or PNG", unreadable);
+  note_left_out(dataset, tree);
   if (chosen.empty()) {
-    throw Error("{}: found no photo that is {}{}", root.string(), expected,
+    throw Error("{}: found no photo that is {}{}", tree.root.string(), expected,
                 dataset.notes.empty() ? "" : "; " + dataset.notes.front());
   }
   for (auto& [name, choice] : chosen) dataset.images.push_back(std::move(choice.second));

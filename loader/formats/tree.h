@@ -19,16 +19,28 @@ struct File {
   std::string stem;       // a.b of a.b.TIF.bz2
   std::string extension;  // and .tif
 
+  bool starts_like_photo = false;  // known only where the extension says nothing
+
   bool is_photo() const;
+  bool holds_points() const;  // by its extension
   std::string bare_path() const { return relative.substr(0, relative.rfind('/') + 1) + stem; }
 
   // The name of the folder that holds it, or with `levels` = 2 of the one above, in lower case.
   std::string folder(int levels = 1) const;
 };
 
-// Every file at any depth, through links, in order of path; `root` may also be one file. Hidden
-// files and the leftovers of archivers are passed over.
-std::vector<File> list_files(const std::filesystem::path& root);
+struct Tree {
+  std::filesystem::path root;
+  std::vector<File> files;
+  std::vector<std::string> passed_over;  // hidden files and folders, recycle bins and snapshots
+};
+
+// Every file at any depth, through links, in order of path; `root` may also be one file.
+Tree walk(const std::filesystem::path& root);
+inline std::vector<File> list_files(const std::filesystem::path& root) { return walk(root).files; }
+
+// Notes everything in the tree that is neither a photo nor a file of landmarks.
+void note_left_out(Dataset& dataset, const Tree& tree);
 
 // The files of each root in turn.
 std::vector<File> list_files(std::span<const std::filesystem::path> roots);
@@ -37,7 +49,6 @@ std::vector<File> list_files(std::span<const std::filesystem::path> roots);
 // copies under one name it takes the one nearest the original: packed, then lossless, then lossy.
 // The other photos are noted as not being `expected`; if there are only such, that is an error.
 using Recogniser = std::function<std::optional<ListedImage>(const File&)>;
-Dataset collect_photos(const std::filesystem::path& root, std::span<const File> files,
-                       std::string_view expected, const Recogniser& recognise);
+Dataset collect_photos(const Tree& tree, std::string_view expected, const Recogniser& recognise);
 
 }  // namespace face::loader

@@ -15,7 +15,8 @@ using Names = std::vector<std::string_view>;
 // By Role. The first name is the role's own, and wins over the others.
 const std::array<Names, 10> role_names = {{
     {"score", "scores", "similarity", "similarity_score", "distance", "llr", "y_score"},
-    {"genuine", "is_genuine", "mated", "is_mated", "is_same", "is_match", "is_target", "y_true"},
+    {"genuine", "is_genuine", "mated", "is_mated", "is_target", "y_true", "truth", "ground_truth",
+     "true_label", "actual", "actual_is_same"},
     {"gallery_subject", "bio_ref_subject_id", "gallery_subject_id", "reference_subject",
      "claimed_id", "subject_1", "subject_a"},
     {"probe_subject", "probe_subject_id", "real_id", "subject_2", "subject_b"},
@@ -30,7 +31,11 @@ const std::array<Names, 10> role_names = {{
 }};
 
 // These may mean other things, so they count only where nothing else tells the kind of a trial.
-const Names loose_genuine_names = {"label", "target", "match", "same", "truth", "class", "type"};
+const Names loose_genuine_names = {"label", "target",   "is_same", "same", "same_person",
+                                   "gt",    "expected", "class",   "type"};
+
+// And these are as often a system's own decision, so they come last.
+const Names decision_names = {"is_match", "match"};
 
 const Names genuine_words = {"true",  "t",     "yes",  "y",      "genuine",  "target",
                              "mated", "match", "same", "client", "positive", "tgt"};
@@ -56,9 +61,28 @@ std::vector<size_t> columns_named(const Rows& rows, const Names& names) {
   return found;
 }
 
-// Gives a role the free column that has one of its names. Only labels may be taken by preference.
-void assign(Columns& columns, Role role, const Rows& rows, const Names& names) {
-  std::vector<size_t> found = columns_named(rows, names);
+// Those that have one of the names, and start with kinds of trial. If none does, all that have one.
+std::vector<size_t> kind_columns(Rows& rows, const Names& names, bool or_any) {
+  const std::vector<size_t> named = columns_named(rows, names);
+  std::vector<size_t> found = named;
+  size_t rows_left = 20;
+  rows.peek([&](const Rows& row) {
+    std::erase_if(found,
+                  [&](size_t cell) { return !row[cell].empty() && !parse_genuine(row[cell]); });
+    return --rows_left > 0;
+  });
+  return found.empty() && or_any ? named : found;
+}
+
+// The columns that may say which trials are genuine, where no name is sure to.
+std::vector<size_t> loose_kind_columns(Rows& rows) {
+  std::vector<size_t> decisions = columns_named(rows, decision_names);
+  std::vector<size_t> loose = kind_columns(rows, loose_genuine_names, decisions.empty());
+  return loose.empty() ? decisions : loose;
+}
+
+// Gives a role the one of `found` that is free. Only labels may be taken by preference.
+void assign(Columns& columns, Role role, const Rows& rows, std::vector<size_t> found) {
   std::erase_if(found, [&](size_t column) { return columns.uses(column); });
   if (columns[role] || found.empty()) return;
   const std::string_view own_name = role_names[static_cast<size_t>(role)].front();
@@ -90,7 +114,8 @@ bool has_number(const Rows& rows) {
 // A title may hold the word "scores" too, but hardly that alone, or two known names.
 bool is_header(const Rows& rows, const std::vector<std::string>& given) {
   if (!given.empty()) return given_columns(rows, given).has_value();
-  size_t known = columns_named(rows, loose_genuine_names).size();
+  size_t known =
+      columns_named(rows, loose_genuine_names).size() + columns_named(rows, decision_names).size();
   for (const Names& names : role_names) known += columns_named(rows, names).size();
   const bool has_score = !columns_named(rows, role_names.front()).empty();
   if (rows.delimiter() == Delimiter::blanks)
@@ -118,14 +143,26 @@ std::optional<bool> parse_genuine(std::string_view cell) {
   return std::nullopt;
 }
 
+std::optional<size_t> find_kind_column(Rows& rows) {
+  std::vector<size_t> found = columns_named(rows, role_names[static_cast<size_t>(Role::genuine)]);
+  if (found.empty()) found = kind_columns(rows, loose_genuine_names, false);
+  return found.size() == 1 ? std::optional(found.front()) : std::nullopt;
+}
+
+bool has_known_header(Rows& rows) {
+  return rows.find_header([](const Rows& row) { return is_header(row, {}); });
+}
+
 std::optional<Columns> columns_by_header(Rows& rows, const std::vector<std::string>& given) {
   if (!rows.find_header([&](const Rows& row) { return is_header(row, given); }))
     return std::nullopt;
   Columns columns = *given_columns(rows, given);
   for (size_t role = 0; role < role_names.size(); ++role) {
-    assign(columns, static_cast<Role>(role), rows, role_names[role]);
+    assign(columns, static_cast<Role>(role), rows, columns_named(rows, role_names[role]));
   }
-  if (!columns.tells_genuine()) assign(columns, Role::genuine, rows, loose_genuine_names);
+  if (columns.tells_genuine()) return columns;
+  assign(columns, Role::genuine, rows, loose_kind_columns(rows));
+  columns.may_be_decision = columns.tells_genuine();
   return columns;
 }
 

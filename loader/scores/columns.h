@@ -36,12 +36,19 @@ class Columns {
   bool tells_genuine() const { return (*this)[Role::genuine] || has_subjects(); }
   bool uses(size_t cell) const;
 
+  bool may_be_decision = false;  // the name of the genuine column does not rule that out
+
  private:
   std::array<std::optional<size_t>, static_cast<size_t>(Role::pose) + 1> cells_;
 };
 
 // Whether a cell such as 1, -1, "target" or "Impostor" marks a genuine trial.
 std::optional<bool> parse_genuine(std::string_view cell);
+
+// Past a header: the column that says which rows are genuine, if there is one.
+std::optional<size_t> find_kind_column(Rows& rows);
+
+bool has_known_header(Rows& rows);
 
 // Moves past the header, if there is one. `given` holds "role=name" for any unusual names in it.
 std::optional<Columns> columns_by_header(Rows& rows, const std::vector<std::string>& given);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "loader/formats/pattern.h"
+#include "loader/text/archive.h"
 
 namespace face::loader {
 namespace {
@@ -39,7 +40,7 @@ void take_opposites(std::vector<NamedFile>& files, const std::string& first_word
 std::vector<NamedFile> interpret_names(const std::vector<std::filesystem::path>& files) {
   std::vector<NamedFile> named;
   named.reserve(files.size());
-  for (const auto& file : files) named.push_back({file, file.stem().string()});
+  for (const auto& file : files) named.push_back({file, unpacked_name(file).stem().string()});
   if (files.size() == 1) return named;
 
   take_opposites(named, "false|impost[eo]r|imp|negative|neg|non.?(?:mated|match|target)",

@@ -75,7 +75,7 @@ void read_openbr(const std::filesystem::path& matrix, const std::filesystem::pat
     }
     float score = 0;
     std::memcpy(&score, &scores.file[scores.start + cell * sizeof score], sizeof score);
-    trial.score = distance || scores.holds_distances ? -score : score;
+    trial.score = unless_placeholder(distance || scores.holds_distances ? -score : score);
     trial.genuine = kind == genuine;
     trial.probe_label = row;
     trial.gallery_label = column;

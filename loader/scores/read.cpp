@@ -9,6 +9,7 @@
 #include "loader/scores/join.h"
 #include "loader/scores/layouts.h"
 #include "loader/scores/lists.h"
+#include "loader/scores/matrix.h"
 #include "loader/scores/openbr.h"
 #include "loader/text/text.h"
 
@@ -39,11 +40,11 @@ void require_distinct(const std::vector<NamedFile>& files) {
 }
 
 struct OpenFile {
-  OpenFile(const NamedFile& name, const std::function<Columns(Rows&)>& find)
-      : name(name), table(name.path, find) {}
+  explicit OpenFile(const NamedFile& name) : name(name), rows(name.path) {}
 
   const NamedFile& name;
-  ScoreTable table;
+  Rows rows;
+  std::optional<ScoreTable> table;
 };
 
 class Reader {
@@ -145,9 +146,16 @@ class Reader {
     return by_name_alone ? find_likely_list_columns(rows) : find_list_columns(rows);
   }
 
+  bool read_as_matrix(const NamedFile& file, Rows& rows) {
+    if (!request_.columns.empty() || file.genuine || has_known_header(rows)) return false;
+    const ScoreTable no_columns(rows, {});
+    return read_score_matrix(rows, base_for(file), sink_for(no_columns), dataset_);
+  }
+
   void read_text_file(const NamedFile& file) {
-    ScoreTable& table =
-        waiting_.emplace_back(file, [&](Rows& rows) { return columns_of(file, rows); }).table;
+    OpenFile& open = waiting_.emplace_back(file);
+    if (read_as_matrix(file, open.rows)) return waiting_.pop_back();
+    ScoreTable& table = open.table.emplace(open.rows, columns_of(file, open.rows));
     const Columns& columns = table.columns();
     if (!columns[Role::score] || (!columns.tells_genuine() && !file.genuine)) return;
     if (columns.tells_genuine()) {
@@ -155,14 +163,14 @@ class Reader {
     } else {
       lists_.read(table, base_for(file), sink_for(table));
     }
-    table.subject_columns().add_to(dataset_);
+    table.describe(dataset_);
     waiting_.pop_back();
   }
 
   void join_waiting() {
     if (waiting_.empty()) return;
     const auto has_scores = [](const OpenFile& file) {
-      return file.table.columns()[Role::score].has_value();
+      return file.table->columns()[Role::score].has_value();
     };
     const auto trials = std::find_if_not(waiting_.begin(), waiting_.end(), has_scores);
     const auto scores = std::find_if(waiting_.begin(), waiting_.end(), has_scores);
@@ -173,13 +181,14 @@ class Reader {
           "--columns gallery_subject,probe_subject,score",
           scores->name.path.string());
     }
-    if (scores == waiting_.end() || !trials->table.columns().tells_genuine()) {
+    if (scores == waiting_.end() || !trials->table->columns().tells_genuine()) {
       throw Error("{}: found no score column; add the file of scores, or pass --columns score=NAME",
                   trials->name.path.string());
     }
     if (waiting_.size() > 2) throw Error("give one file of trials and one of its scores at a time");
-    join_scores(trials->table, scores->table, base_for(scores->name), sink_for(trials->table),
+    join_scores(*trials->table, *scores->table, base_for(scores->name), sink_for(*trials->table),
                 dataset_);
+    for (const OpenFile& file : waiting_) file.table->describe(dataset_);
   }
 
   const ScoreFiles& request_;

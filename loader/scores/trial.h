@@ -3,7 +3,9 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <functional>
+#include <limits>
 #include <map>
 #include <string>
 #include <string_view>
@@ -19,6 +21,13 @@ using TrialSink = std::function<void(const ScoreRow&)>;
 // these stand in for them on export, and are dropped again on import.
 inline constexpr std::string_view unknown_subject = "(unknown)";
 inline constexpr std::string_view other_unknown_subject = "(another)";
+
+// OpenBR and others write the greatest float or double, with either sign, where they have no score.
+inline double unless_placeholder(double score) {
+  return std::abs(score) >= 3.4e38 && std::isfinite(score)
+             ? std::numeric_limits<double>::quiet_NaN()
+             : score;
+}
 
 // One Value for each run, split, fold and pose, found quickly while trials stay in one group.
 template <typename Value>

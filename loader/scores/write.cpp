@@ -92,7 +92,9 @@ void write_attributes(store::Session& session, const Dataset& dataset, bool repl
   for (const auto& [subject, attributes] : dataset.subjects) {
     store::add_subject(session.database, subject);
   }
-  write(session, dataset, {.on_conflict = replace ? OnConflict::replace : OnConflict::refuse});
+  write(session, dataset,
+        {.on_conflict = replace ? OnConflict::replace : OnConflict::refuse,
+         .conflict_advice = "--replace to take these files' values"});
 }
 
 }  // namespace

@@ -103,10 +103,27 @@ bool Rows::find_data(const Test& is_data) {
   return true;
 }
 
-bool Rows::find_first(const Test& is_data) {
-  const bool found = find_data(is_data);
-  width_ = 0;
-  return found;
+bool Rows::find_row(const Test& accept) {
+  if (!search([&] { return !is_comment(cells_.front()) && accept(*this); })) return false;
+  next_ = row_start_;
+  return true;
+}
+
+void Rows::peek(const Test& look) {
+  const Position start = next_;
+  const size_t line = line_;
+  while (next() && look(*this)) {
+  }
+  next_ = start;
+  line_ = line;
+}
+
+bool Rows::seems_cut_at(size_t column) const {
+  const std::string_view cell = cells_[column];
+  if ((!cell.empty() && cell != "-") ||
+      text_.find_first_not_of(" \t\r\n", next_.offset) != text_.npos)
+    return false;
+  return !ends_row(text_.back()) || (cell.empty() && first_short_line_ == line_);
 }
 
 // Offers the first rows in turn. Each is split at the delimiters that it holds, or is one cell.
@@ -180,6 +197,7 @@ void Rows::fit_to_width() {
              ? "; a cell that holds a comma needs double quotes"
              : "");
   }
+  if (size() < width_ && first_short_line_ == 0) first_short_line_ = line_;
   cells_.resize(width_, "");  // not a null view, which memcpy() must never be given
 }
 

@@ -58,8 +58,15 @@ class Rows {
   // is an error. A title is passed over, but nothing that could be a damaged row of data.
   bool find_data(const Test& is_data);
 
-  // The same for a file whose rows differ in width.
-  bool find_first(const Test& is_data);
+  // Finds the first row, and the delimiter, that `accept`s; next() then starts there. It checks
+  // nothing about the rows above, and rows may differ in width.
+  bool find_row(const Test& accept);
+
+  // Goes back to the first row, keeping the delimiter.
+  void restart() { next_ = {}; }
+
+  // Calls `look` with each row that is left until it returns false, and then goes back.
+  void peek(const Test& look);
 
   // Names are in lower case, with _ between words: "Left Eye X" is left_eye_x.
   const std::vector<std::string>& columns() const { return columns_; }
@@ -76,6 +83,10 @@ class Rows {
   double finite(size_t column);
   std::optional<double> finite_or_missing(size_t column);
 
+  // Whether this is the last row, and seems to have lost that cell as the file was cut short.
+  bool seems_cut_at(size_t column) const;
+
+  const std::string& name() const { return name_; }
   Delimiter delimiter() const { return delimiter_; }
   size_t bytes() const { return text_.size(); }
   size_t line() const { return line_; }
@@ -112,7 +123,8 @@ class Rows {
   std::deque<std::string> unescaped_;  // cells that held doubled quotes
   std::vector<std::string_view> header_;
   std::vector<std::string> columns_;
-  size_t width_ = 0;  // 0: rows may differ
+  size_t width_ = 0;             // 0: rows may differ
+  size_t first_short_line_ = 0;  // of a row that was padded
   DecimalMark decimal_mark_;
 };
 

@@ -6,6 +6,7 @@
 
 #include <iconv.h>
 
+#include "loader/text/archive.h"
 #include "support/error.h"
 #include "support/files.h"
 
@@ -21,30 +22,39 @@ bool is_plain_ascii(ByteView bytes) {
   return seen < 0x80 && text_of(bytes).find('\0') == std::string_view::npos;
 }
 
-}  // namespace
-
-Bytes read_text(const std::filesystem::path& file) {
-  Bytes raw = read_file(file, max_text_bytes);
-  if (is_plain_ascii(raw)) return raw;
-
+// The text as far as it is valid, and whether that is all of it.
+std::pair<Bytes, bool> to_utf8(ByteView raw) {
   const bool wide = text_of(raw).starts_with("\xFF\xFE") || text_of(raw).starts_with("\xFE\xFF");
   const std::unique_ptr<void, int (*)(iconv_t)> converter(
       iconv_open("UTF-8", wide ? "UTF-16" : "UTF-8"), iconv_close);
   Bytes text(wide ? raw.size() / 2 * 3 : raw.size());
-  auto* from = reinterpret_cast<char*>(raw.data());
+  auto* from = const_cast<char*>(text_of(raw).data());
   auto* to = reinterpret_cast<char*>(text.data());
   size_t unread = raw.size();
   size_t room = text.size();
   iconv(converter.get(), &from, &unread, &to, &room);
-  text.resize(text.size() - room);
-
-  const auto end = std::find(text.begin(), text.end(), 0);
-  if (unread > 0 || end != text.end()) {
-    throw Error("{}:{}: this is not UTF-8 text; save the file as \"CSV UTF-8\"", file.string(),
-                1 + std::count(text.begin(), end, '\n'));
-  }
+  const auto converted = text.end() - static_cast<ptrdiff_t>(room);
+  const auto end = std::find(text.begin(), converted, 0);
+  const bool is_whole = unread == 0 && end == converted;
+  text.erase(end, text.end());
   if (text_of(text).starts_with("\xEF\xBB\xBF")) text.erase(text.begin(), text.begin() + 3);
-  return text;
+  return {std::move(text), is_whole};
+}
+
+Bytes as_text(Bytes raw, const std::filesystem::path& file, bool may_be_packed) {
+  if (is_plain_ascii(raw)) return raw;
+  auto [text, is_whole] = to_utf8(raw);
+  if (is_whole) return std::move(text);
+  if (auto content = may_be_packed ? unpack(raw, file) : std::nullopt)
+    return as_text(std::move(*content), file, false);
+  throw Error("{}:{}: this is not UTF-8 text; save the file as \"CSV UTF-8\"", file.string(),
+              1 + std::count(text.begin(), text.end(), '\n'));
+}
+
+}  // namespace
+
+Bytes read_text(const std::filesystem::path& file) {
+  return as_text(read_file(file, max_text_bytes), file, true);
 }
 
 std::string_view trim(std::string_view text) {

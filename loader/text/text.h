@@ -9,8 +9,8 @@
 
 namespace face::loader {
 
-// A UTF-8 or UTF-16 file as UTF-8, without its byte-order mark. Anything else is an error that
-// names the line.
+// A UTF-8 or UTF-16 file as UTF-8, without its byte-order mark. It may be compressed (archive.h).
+// Anything else is an error that names the line.
 Bytes read_text(const std::filesystem::path& file);
 
 // Without spaces, tabs and no-break spaces at either end.

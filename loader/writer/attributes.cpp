@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "store/images/subjects.h"
 #include "support/options.h"
 
 namespace face::loader {
@@ -58,11 +59,17 @@ SubjectChanges plan_subjects(store::Database& database, const Dataset& dataset, 
   for (const ListedImage& image : dataset.images) imported.insert(image.name);
 
   SubjectChanges changes;
-  for (auto [subject, attributes] : dataset.subjects) {
+  for (auto [name, attributes] : dataset.subjects) {
+    const std::string subject = store::subject_named(database, name);
     const std::string owner = "subject " + quote(subject);
     const auto rows =
         database.strings("SELECT attributes FROM main.face_subjects WHERE name = ?", subject);
-    Json stored = parse_object(rows.empty() ? "{}" : rows.front(), owner);
+    // Another spelling of the name may have brought some already.
+    const auto changed = changes.find(subject);
+    Json stored = parse_object(changed != changes.end() ? changed->second
+                               : rows.empty()           ? "{}"
+                                                        : rows.front(),
+                               owner);
 
     // A column such as `session` can be constant in each of two manifests. Once a subject's images
     // disagree, it turns out to describe them and not the person.

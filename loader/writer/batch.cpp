@@ -37,7 +37,10 @@ void read_photos(store::Session& session, Batch& batch) {
   session.job().for_each(batch.steps.size(),
                          [&](size_t i) { batch.photos[i] = batch.steps[i]->read(); });
   for (size_t i = 0; i < batch.steps.size(); ++i) {
-    batch.arrivals.emplace_back(batch.steps[i]->wanted).photo = batch.photos[i];
+    const ImageStep& step = *batch.steps[i];
+    store::Arrival& arrival = batch.arrivals.emplace_back(step.wanted);
+    arrival.photo = batch.photos[i];
+    if (step.replaces != 0) arrival.image.name += " " + step.fingerprint;  // until the name is free
   }
 }
 
@@ -54,11 +57,14 @@ size_t store_batch(store::Session& session, std::span<ImageStep> steps, Summary&
     summary.used_cascade = summary.used_cascade || added.used_cascade;
     step.has_several_faces = added.is_unclear;
     if (step.fault.empty()) step.fault = added.error;
-    if (added.error.empty()) step.wanted.image.id = added.id;
+    if (!added.error.empty()) continue;
+    step.wanted.image.id = added.id;
+    if (step.replaces != 0) replace_image(session.database, step.replaces, added.id);
   }
   for (const ImageStep& step : steps.first(batch.steps_taken)) {
     if (step.action != Action::relabel && step.action != Action::reanalyse) continue;
     relabel_image(session.database, step.id(), step.wanted.image.subject, step.wanted.attributes);
+    if (step.adds_vector) attach_vector(session.database, step.id(), step.wanted.image.vector);
   }
   return batch.steps_taken;
 }

@@ -14,10 +14,8 @@ void Faults::add(std::string_view origin, std::string_view cause, std::string_vi
 }
 
 bool Faults::resolve_conflict(std::string_view origin, std::string_view difference) {
-  if (on_conflict_ == OnConflict::refuse) {
-    add(origin, difference, "--on-conflict replace or --on-conflict keep to choose between them");
-  }
-  return on_conflict_ == OnConflict::replace;
+  if (options_.on_conflict == OnConflict::refuse) add(origin, difference, options_.conflict_advice);
+  return options_.on_conflict == OnConflict::replace;
 }
 
 void Faults::throw_if_any() const {

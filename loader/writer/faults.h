@@ -12,7 +12,7 @@ namespace face::loader {
 
 class Faults {
  public:
-  explicit Faults(OnConflict on_conflict) : on_conflict_(on_conflict) {}
+  explicit Faults(const WriteOptions& options) : options_(options) {}
 
   // `way_on` is an option that gets past the fault; it is offered once, after all the faults.
   void add(std::string_view origin, std::string_view cause, std::string_view way_on = {});
@@ -23,7 +23,7 @@ class Faults {
   void throw_if_any() const;
 
  private:
-  OnConflict on_conflict_;
+  const WriteOptions& options_;
   std::vector<std::string> messages_;
   std::set<std::string> ways_on_;
 };

@@ -2,7 +2,9 @@
 
 #include "loader/writer/attributes.h"
 #include "store/images/poses.h"
+#include "store/images/subjects.h"
 #include "support/files.h"
+#include "support/unicode.h"
 #include "vision/decode.h"
 
 namespace face::loader {
@@ -46,13 +48,14 @@ void plan_poses(store::Database& database, const Dataset& dataset, ImagePlan& pl
   }
 }
 
-store::Arrival arrival_of(const ListedImage& record, int64_t id) {
+store::Arrival arrival_of(store::Database& database, const ListedImage& record, int64_t id) {
   store::Arrival arrival{
       .image = record,
       .attributes = to_json(record.attributes),
       .face = record.face,
       .if_unclear = record.centred ? vision::IfUnclear::take_middle : vision::IfUnclear::take_none};
   arrival.image.id = id;
+  arrival.image.subject = store::subject_named(database, record.subject);
   if (!record.pose.name.empty()) arrival.image.pose.angles.reset();
   return arrival;
 }
@@ -82,7 +85,8 @@ class Revision {
     if (new_pose || !step_.wanted.keeps_landmarks) {
       step_.action = Action::reanalyse;
     } else {
-      step_.action = new_subject || attributes ? Action::relabel : Action::none;
+      step_.action =
+          new_subject || attributes || step_.adds_vector ? Action::relabel : Action::none;
     }
   }
 
@@ -94,7 +98,7 @@ class Revision {
 
   bool merge_subject(const std::string& stored) {
     std::string& subject = step_.wanted.image.subject;
-    if (subject != stored &&
+    if (normal_name(subject) != normal_name(stored) &&
         (stored.empty() || replaces("the subject", quote(subject), quote(stored))))
       return true;
     subject = stored;
@@ -140,14 +144,51 @@ class Revision {
 };
 
 // Catches most faults at once: a file that is absent, or that is not the photo stored by its name.
-void look_at_photo(ImageStep& step, std::string& found_fingerprint) {
+void look_at_photo(ImageStep& step) {
   const std::filesystem::path& file = step.record->file;
   std::error_code error;
   if (!file.empty() && !is_regular_file(file, error)) {
     step.fault = error ? error.message() : "it is not a file";
     return;
   }
-  if (step.id() != 0) found_fingerprint = fingerprint(step.read());
+  if (step.id() != 0) step.read();
+}
+
+void check_vector_lengths(store::Database& database, const Dataset& dataset, Faults& faults) {
+  std::optional<size_t> length = store::stored_vector_length(database);
+  for (const ListedImage& image : dataset.images) {
+    if (image.vector.empty()) continue;
+    if (!length) length = image.vector.size();
+    if (image.vector.size() == *length) continue;
+    faults.add(describe(image), fmt::format("the vector has {} numbers, but the others have {}",
+                                            image.vector.size(), *length));
+  }
+}
+
+// Neither a photo nor a vector can be edited, so another one makes another image.
+void compare_with_stored(store::Database& database, ImageStep& step, const WriteOptions& options,
+                         ImagePlan& plan, Faults& faults) {
+  auto row = database.query(
+      "SELECT fingerprint, vector FROM main.face_images LEFT JOIN main.face_vectors"
+      " ON image_id = id AND source = '' WHERE id = ?",
+      step.id());
+  row.step();
+  const std::vector<float>& vector = step.record->vector;
+  const bool is_same_photo = step.fingerprint == row.text(0);
+  if (is_same_photo &&
+      (vector.empty() || row.is_null(1) || vector == values_in<float>(row.blob(1)))) {
+    step.adds_vector = !vector.empty() && row.is_null(1);
+    return Revision(database, step, faults).plan(options.redetect);
+  }
+  if (faults.resolve_conflict(
+          describe(*step.record),
+          fmt::format("another {} is stored as {}", is_same_photo ? "vector" : "photo",
+                      quote(step.record->name)))) {
+    step.replaces = std::exchange(step.wanted.image.id, 0);
+  } else {
+    step.action = Action::none;
+    plan.kept.push_back(step.record->name);
+  }
 }
 
 }  // namespace
@@ -158,40 +199,30 @@ ImagePlan plan_images(store::Session& session, const Dataset& dataset, const Wri
   ImagePlan plan;
   plan_poses(database, dataset, plan, faults);
 
-  std::vector<std::string> stored_fingerprints;
+  check_vector_lengths(database, dataset, faults);
+
   for (const ListedImage& record : dataset.images) {
-    auto row =
-        database.query("SELECT id, fingerprint FROM main.face_images WHERE name = ?", record.name);
-    const bool stored = row.step();
+    const auto ids =
+        database.integers("SELECT id FROM main.face_images WHERE name = ?", record.name);
     plan.steps.push_back(
-        {.record = &record, .wanted = arrival_of(record, stored ? row.integer(0) : 0)});
-    stored_fingerprints.push_back(stored ? row.string(1) : "");
+        {.record = &record, .wanted = arrival_of(database, record, ids.empty() ? 0 : ids.front())});
   }
-
-  std::vector<std::string> fingerprints(plan.steps.size());
   session.job().for_each(
-      plan.steps.size(), [&](size_t i) { look_at_photo(plan.steps[i], fingerprints[i]); },
-      "comparing");
-
-  for (size_t i = 0; i < plan.steps.size(); ++i) {
-    ImageStep& step = plan.steps[i];
-    if (step.id() == 0 || !step.fault.empty()) continue;
-    if (fingerprints[i] == stored_fingerprints[i]) {
-      Revision(database, step, faults).plan(options.redetect);
-    } else {
-      faults.add(describe(*step.record),
-                 fmt::format("another photo is stored as {}; delete that image first, or import "
-                             "under another --dataset",
-                             quote(step.record->name)));
-    }
+      plan.steps.size(), [&](size_t i) { look_at_photo(plan.steps[i]); }, "comparing");
+  for (ImageStep& step : plan.steps) {
+    if (step.id() != 0 && step.fault.empty())
+      compare_with_stored(database, step, options, plan, faults);
   }
   return plan;
 }
 
 Bytes ImageStep::read() {
   try {
-    return record->file.empty() ? record->render()
-                                : read_file(record->file, vision::max_photo_bytes);
+    Bytes photo =
+        record->file.empty() ? record->render() : read_file(record->file, vision::max_photo_bytes);
+    fingerprint = face::fingerprint(photo);
+    needs_libheif = vision::needs_libheif(photo);
+    return photo;
   } catch (const Error& error) {
     fault = error.what();
     return {};

@@ -16,7 +16,7 @@ struct ImageStep {
   enum class Action {
     none,
     add,
-    relabel,    // its subject or attributes change
+    relabel,    // its subject or attributes change, or it gains a vector
     reanalyse,  // so may those, and its landmarks or pose do
     skip,       // unreadable
   };
@@ -24,9 +24,13 @@ struct ImageStep {
   const ListedImage* record = nullptr;
   Action action = Action::add;
 
-  store::Arrival wanted;  // the record, merged with what is stored; without the photo
-  std::string fault;      // why the photo cannot be read
+  store::Arrival wanted;     // the record, merged with what is stored; without the photo
+  std::string fault;         // why the photo cannot be read
+  std::string fingerprint;   // of the photo, once it is read
+  int64_t replaces = 0;      // the image that has its name, and another photo or vector
+  bool adds_vector = false;  // to the stored image
   bool has_several_faces = false;
+  bool needs_libheif = false;
 
   int64_t id() const { return wanted.image.id; }
   bool decodes() const { return action == Action::add || action == Action::reanalyse; }
@@ -38,6 +42,7 @@ struct ImageStep {
 struct ImagePlan {
   std::map<std::string, vision::Angles> poses;  // those that are new, or get other angles
   std::vector<ImageStep> steps;                 // one per image, in order
+  std::vector<std::string> kept;                // names under which another photo or vector stays
 };
 
 // Reads the photos that are already stored, but decodes none.

@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "store/records/protocols.h"
+#include "support/unicode.h"
 
 namespace face::loader {
 namespace {
@@ -13,9 +14,11 @@ namespace {
 class Catalogue {
  public:
   Catalogue(store::Database& database, std::span<const ImageStep> steps) {
-    for (auto rows = database.query("SELECT id, name, subject FROM main.face_images");
+    for (auto rows = database.query("SELECT id, name, subject, fingerprint FROM main.face_images");
          rows.step();) {
       add({false, rows.integer(0)}, rows.string(1), rows.string(2));
+      contents_[{false, rows.integer(0)}] =
+          hash64(bytes_of(rows.text(3)), hash64(bytes_of(rows.text(2))));
     }
     for (const ImageStep& step : steps) {
       if (step.action == ImageStep::Action::skip) continue;
@@ -33,20 +36,25 @@ class Catalogue {
 
   std::string_view subject(ImageKey key) const { return subjects_.at(key); }
 
+  // The same for identical photos of one subject, once they are stored.
+  uint64_t content(ImageKey key) const { return key.pending ? key.number : contents_.at(key); }
+
  private:
-  // One table may say ./a.jpg and another a.jpg.
+  // One table may say ./a.jpg and another a.jpg, and one may come from a Mac.
   static std::string tidy(const std::string& name) {
-    return std::filesystem::path(name).lexically_normal();
+    return std::filesystem::path(normal_name(name)).lexically_normal();
   }
 
   void add(ImageKey key, const std::string& name, const std::string& subject) {
     keys_[name] = key;
-    if (name.find("./") != std::string::npos) keys_.emplace(tidy(name), key);
+    if (name.find("./") != std::string::npos || !is_plain_name(name))
+      keys_.emplace(tidy(name), key);
     subjects_[key] = subject;
   }
 
   std::unordered_map<std::string, ImageKey> keys_;
   std::map<ImageKey, std::string> subjects_;
+  std::map<ImageKey, uint64_t> contents_;
 };
 
 template <typename T>
@@ -138,11 +146,49 @@ size_t count_trials(const ProtocolPart& part, const Catalogue& catalogue) {
   return claims.size();
 }
 
+size_t count_trials_of_one_photo(const ProtocolPart& part, const Catalogue& catalogue) {
+  if (!part.pairs.empty()) {
+    return std::ranges::count_if(part.pairs, [&](const auto& pair) {
+      return catalogue.content(pair.first) == catalogue.content(pair.second);
+    });
+  }
+  std::set<uint64_t> enrolled;
+  for (const auto& [role, key] : part.roles) {
+    if (role == "gallery") enrolled.insert(catalogue.content(key));
+  }
+  return std::ranges::count_if(part.roles, [&](const auto& member) {
+    return member.first == "probe" && enrolled.contains(catalogue.content(member.second));
+  });
+}
+
+// A trial is genuine if its subjects are one, whatever its list says.
+void check_claims(const Dataset& dataset, const Catalogue& catalogue, Faults& faults) {
+  for (const ClaimedPair& claim : dataset.claims) {
+    const auto gallery = catalogue.find(claim.gallery);
+    const auto probe = catalogue.find(claim.probe);
+    if (!gallery || !probe) continue;
+    const std::string_view first = catalogue.subject(*gallery);
+    const std::string_view second = catalogue.subject(*probe);
+    if (claim.genuine == (first == second)) continue;
+    faults.add(
+        claim.origin,
+        fmt::format("the pair is listed as of {}, but its images are of {} and {}",
+                    claim.genuine ? "one person" : "two people", quote(first), quote(second)));
+  }
+}
+
 ProtocolSummary summarise(const ProtocolRows& rows, const Catalogue& catalogue,
                           std::vector<std::string>& notes) {
   std::map<std::string_view, size_t> trials_by_fold;
-  for (const auto& [place, part] : rows.parts)
+  size_t of_one_photo = 0;
+  for (const auto& [place, part] : rows.parts) {
     trials_by_fold[place.first] += count_trials(part, catalogue);
+    of_one_photo += count_trials_of_one_photo(part, catalogue);
+  }
+  if (of_one_photo > 0) {
+    notes.push_back(fmt::format("trials of {} that have an identical photo on both sides: {}",
+                                rows.name, of_one_photo));
+  }
   ProtocolSummary summary{rows.name, trials_by_fold.size()};
   for (const auto& [fold, trials] : trials_by_fold) {
     summary.trials += trials;
@@ -177,6 +223,7 @@ std::vector<ProtocolRows> plan_protocols(store::Database& database, const Datase
                                          Faults& faults) {
   if (dataset.protocols.empty()) return {};
   const Catalogue catalogue(database, steps);
+  check_claims(dataset, catalogue, faults);
   std::vector<ProtocolRows> changes;
   for (const Protocol& protocol : dataset.protocols) {
     std::set<std::string> absent;

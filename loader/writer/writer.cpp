@@ -7,7 +7,9 @@
 #include "loader/writer/attributes.h"
 #include "loader/writer/batch.h"
 #include "loader/writer/protocol_plan.h"
+#include "loader/writer/repeats.h"
 #include "store/db/schema.h"
+#include "store/images/landmarks.h"
 #include "store/images/poses.h"
 #include "vision/decode.h"
 
@@ -22,10 +24,7 @@ constexpr std::chrono::seconds commit_interval{1};
 class Import {
  public:
   Import(store::Session& session, const WriteOptions& options)
-      : session_(session),
-        database_(session.database),
-        options_(options),
-        faults_(options.on_conflict) {}
+      : session_(session), database_(session.database), options_(options), faults_(options_) {}
 
   Summary run(const Dataset& dataset) {
     // A dry run takes no write lock, unless it needs empty tables to compare with.
@@ -48,6 +47,7 @@ class Import {
         write_protocol(database_, protocol, images.steps);
     }
     count(images.steps);
+    add_notes(images);
     if (!options_.dry_run) transaction_->commit();
     return std::move(summary_);
   }
@@ -59,7 +59,9 @@ class Import {
       if (!step.decodes() || !step.fault.empty()) return;
       try {
         const Bytes photo = step.read();
-        if (step.fault.empty()) vision::decode(photo, vision::Channels::grey);
+        if (!step.fault.empty()) return;
+        const vision::Pixels pixels = vision::decode(photo, vision::Channels::grey);
+        store::check_landmarks(step.wanted.image.landmarks, pixels.width, pixels.height);
       } catch (const Error& error) {
         step.fault = error.what();
       }
@@ -105,13 +107,26 @@ class Import {
     for (const ImageStep& step : steps) {
       summary_.ids.push_back(step.id());
       if (step.action == Action::skip) continue;
-      ++(step.action == Action::add    ? summary_.added
-         : step.action == Action::none ? summary_.unchanged
-                                       : summary_.updated);
+      ++(step.action == Action::add && step.replaces == 0 ? summary_.added
+         : step.action == Action::none                    ? summary_.unchanged
+                                                          : summary_.updated);
       if (step.id() == 0 || has_face(database_, step.id())) continue;
       (step.has_several_faces ? summary_.several_faces : summary_.without_face)
           .push_back(step.record->name);
     }
+  }
+
+  void add_notes(const ImagePlan& images) {
+    Dataset found{.notes = notes_on_repeats(database_, images.steps)};
+    found.note("kept as they were stored, though they have changed (see --on-conflict)",
+               images.kept);
+    std::vector<std::string> heif;
+    for (const ImageStep& step : images.steps) {
+      if (step.action == Action::add && step.needs_libheif) heif.push_back(step.record->name);
+    }
+    found.note("HEIC or AVIF photos, for which any machine that uses this database needs libheif",
+               heif);
+    std::ranges::move(found.notes, std::back_inserter(summary_.notes));
   }
 
   store::Session& session_;

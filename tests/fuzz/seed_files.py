@@ -1,5 +1,6 @@
 """Small, valid examples of the files that the loaders read, for seeds.py."""
 
+import gzip
 import struct
 
 PGM = "P2 2 2 9\n1 2 3 4\n"
@@ -29,6 +30,9 @@ TABLES: list[dict[str, str | bytes]] = [
     {"manifest.csv": "\ufeffMy photos\r\n\r\nPath;Subject;Yaw\r\nx\\a.pgm;é;1,5\r\n"},
     {"roles.tsv": "protocol\tfold\tsplit\trole\tpath\np\t1\tdev\tworld\ta\np\t1\t\tprobe\tb\n"},
     {"pairs.csv": "protocol,fold,gallery,probe\np,1,a.pgm,b.pgm\n"},
+    {"pairs.txt": "a/1.jpg a/2.jpg 1\na/1.jpg b/1.jpg 0\n"},
+    {"pairs.csv": "name,imagenum1,imagenum2,\nAnn,1,2,\nAnn,1,Bob,1.0\n"},
+    {"manifest.csv": 'path,subject,vector\na.pgm,Zoe\u0308,"[1, 2e-1]"\n'},
 ]
 
 DATASETS: list[dict[str, str | bytes]] = [
@@ -51,6 +55,7 @@ DATASETS: list[dict[str, str | bytes]] = [
         "000/000_1_1.pts": "version: 1\nn_points: 3\n{\n3 5\n9 5\n6 8\n}\n",
         "000/000_1_2.ppm": PGM,
         "000/000_1_2.pos": "3 5 9 5\n",
+        "000/000_1_2.eye": "#LX LY RX RY\n9 5 3 5\n",
         "000/000_2_1.ppm": PGM,
         "000/000_2_1.asf": "# points\n2\n0 0 0.2 0.4 0 1 1\n0 0 0.7 0.4 1 0 0\n",
     },
@@ -67,6 +72,10 @@ DATASETS: list[dict[str, str | bytes]] = [
 SCORE_FILES: list[dict[str, str | bytes]] = [
     {"scores-dev": "a a p1 0.9\na b p2 -1e-3\n", "scores-eval": "a m a p1 nan\na m b p2 0.1\n"},
     {"two.txt": "1 0.9\n-1 0.25\n"},
+    {"two.txt.gz": gzip.compress(b"0,1\n" + b"1,0.9\n0,0.25\n" * 3, mtime=0)},
+    {"matrix.csv": ",a/1,b/1\na/2,0.9,0.1\nb/2,,0.8\n"},
+    {"bare.txt": "1 2 3 4 5 6\n" * 6},
+    {"decided.csv": "label,score,is_match\n1,0.9,True\n0,0.6,True\n"},
     {"scores.csv": "probe_subject_id,bio_ref_subject_id,probe_gender,score\na,a,f,2\nb,a,m,1\n"},
     {"scores.csv": "score;genuine;pose;fold\n0,5;true;left;1\n0,1;false;left;1\n"},
     {"exp_true.txt": "0.9\n0.7\n", "exp_false.txt": "x 0.1\ny 0.2\n"},
@@ -77,16 +86,31 @@ SCORE_FILES: list[dict[str, str | bytes]] = [
     },
 ]
 
+RUNS = bytes([0, 3, 1, 2, 3, 0, 1, 9, 0, 0, 0, 2, 1, 0, 2, 7, 0, 1])
 PHOTOS = [
     PGM.encode(),
     b"P3\n# comment\n1 2 255\n1 2 3 4 5 6\n",
     b"P5 2 1 65535\n\x01\x02\x03\x04",
     b"P6 1 1 255\nabc",
+    b"BM" + struct.pack("<4I4H", 0, 0, 32, 12, 2, 1, 1, 1) + b"\0\0\0abc\x80\0\0\0",
+    b"BM" + struct.pack("<6I2HI", 0, 0, 58, 40, 4, 2, 1, 8, 1) + bytes(24) + RUNS,
+    b"BM"
+    + struct.pack("<6I2HI20x4I", 0, 0, 70, 56, 1, 1, 1, 16, 3, 15, 240, 3840, 61440)
+    + b"abcd",
+    b"GIF89a\1\0\1\0\x80\0\0abcdef!\xf9\4\1\0\0\1\0,\0\0\0\0\1\0\1\0\0\2\2D\1\0;",
+]
+
+NPY_HEADER = b"{'descr': '>f8', 'fortran_order': False, 'shape': (1, 2), }\n"
+VECTORS = [
+    b"\x93NUMPY\1\0" + struct.pack("<H", len(NPY_HEADER)) + NPY_HEADER + struct.pack(">2d", 1, 2),
+    b"[[0.5, -1e-3]]",
+    *(struct.pack(f"<40{code}", *(i / 7 for i in range(40))) for code in "efd"),
 ]
 
 CORPORA = {
     "table": [archive(files) for files in TABLES],
     "dataset": [archive(files) for files in DATASETS],
     "score_file": [archive(files) for files in SCORE_FILES],
-    "pnm": PHOTOS,
+    "photo": PHOTOS,
+    "vector": VECTORS,
 }

@@ -1,4 +1,4 @@
-// Manifests and protocol files.
+// Manifests, protocol files and pair lists.
 #include "loader/formats/manifest.h"
 #include "loader/formats/protocol_file.h"
 #include "tests/fuzz/folder.h"

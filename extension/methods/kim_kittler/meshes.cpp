@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "support/error.h"
+#include "support/json_numbers.h"
 #include "vision/render/head.h"
 #include "vision/render/obj.h"
 
@@ -36,7 +37,7 @@ Position locate(const Mesh& mesh, std::string_view name, const Json& vertices) {
   if (vertices.empty()) throw Error("{} names no vertex", name);
   Position sum = Position::Zero();
   for (const Json* vertex : items_of(vertices)) {
-    if (!vertex->is_number_integer() || *vertex < 0 || *vertex >= mesh.vertices.size()) {
+    if (!is_whole_number(*vertex) || *vertex < 0 || *vertex >= mesh.vertices.size()) {
       throw Error("{} is at vertex {}; expected a number from 0 to {}", name, quote(vertex->dump()),
                   mesh.vertices.size() - 1);
     }

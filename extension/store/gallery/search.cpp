@@ -5,6 +5,7 @@
 #include <unordered_set>
 
 #include "store/gallery/gallery.h"
+#include "store/images/subjects.h"
 
 namespace face::store {
 namespace {
@@ -120,7 +121,8 @@ class Scan {
 IdSet images_of(Database& database, const std::optional<std::vector<std::string>>& subjects) {
   if (!subjects) return std::nullopt;
   std::unordered_set<int64_t> ids;
-  for (const std::string& subject : *subjects) {
+  for (const std::string& name : *subjects) {
+    const std::string subject = subject_named(database, name);
     const auto own =
         database.integers("SELECT id FROM main.face_images WHERE subject = ?1", subject);
     ids.insert(own.begin(), own.end());

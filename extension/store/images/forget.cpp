@@ -6,8 +6,10 @@
 #include <nlohmann/json.hpp>
 
 #include "store/db/schema.h"
+#include "store/images/subjects.h"
 #include "store/models/models.h"
 #include "store/models/training.h"
+#include "support/unicode.h"
 
 namespace face::store {
 namespace {
@@ -37,15 +39,17 @@ std::vector<int64_t> scores_of(Database& database, const std::vector<std::string
   const auto own =
       database.strings("SELECT name FROM main.face_images WHERE subject = ?1", names.front());
   const std::set<std::string, std::less<>> images(own.begin(), own.end());
+  std::set<std::string> normal;
+  for (const std::string& name : names) normal.insert(normal_name(name));
   std::vector<int64_t> rowids;
   for (Statement rows = database.query("SELECT gallery_subject, probe_subject, gallery_label, "
                                        "probe_label, rowid FROM main.face_scores");
        rows.step();) {
     const auto is_theirs = [&](int side) {
-      if (!rows.is_null(side)) return std::ranges::count(names, rows.text(side)) != 0;
+      if (!rows.is_null(side)) return normal.contains(normal_name(rows.text(side)));
       const std::string_view label = rows.text(side + 2);
       return images.contains(label) || std::ranges::any_of(names, [&](const std::string& name) {
-               return label_names(label, name);
+               return label_names(normal_name(label), normal_name(name));
              });
     };
     if (is_theirs(0) || is_theirs(1)) rowids.push_back(rows.integer(4));
@@ -151,6 +155,16 @@ Forgotten forget_now(Snapshot& snapshot, const std::string& subject,
   return forgotten;
 }
 
+void add_to(Forgotten& all, const Forgotten& more) {
+  all.images += more.images;
+  all.scores += more.scores;
+  for (const auto list : {&Forgotten::models, &Forgotten::namesakes}) {
+    for (const std::string& model : more.*list) {
+      if (std::ranges::count(all.*list, model) == 0) (all.*list).push_back(model);
+    }
+  }
+}
+
 }  // namespace
 
 std::optional<TrainedModels> trained_models_option(const std::optional<std::string>& name) {
@@ -165,8 +179,14 @@ Forgotten forget(Session& session, const std::string& subject,
   if (subject.empty()) throw UnknownSubject("the subject is empty; expected a name");
   Forgotten forgotten;
   write(session.database, [&] {
-    Snapshot snapshot(session);
-    forgotten = forget_now(snapshot, subject, models);
+    for (const std::string& name : all_subjects_named(session.database, subject)) {
+      const bool is_gone =
+          forgotten.images > 0 &&  // as an alias of a spelling that came first
+          !session.database.exists("SELECT 1 FROM main.face_subjects WHERE name = ?1", name);
+      if (is_gone) continue;
+      Snapshot snapshot(session);
+      add_to(forgotten, forget_now(snapshot, name, models));
+    }
   });
   return forgotten;
 }

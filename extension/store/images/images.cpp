@@ -155,26 +155,4 @@ std::optional<size_t> stored_vector_length(Database& database) {
   return row.integer(0) / sizeof(float);
 }
 
-std::vector<float> vector_in(ByteView blob) {
-  if (blob.size() % sizeof(float) != 0 || blob.size() > max_vector_length * sizeof(float)) {
-    throw Error("the vector is a blob of {} bytes; expected 1 to {} float32 numbers", blob.size(),
-                max_vector_length);
-  }
-  return values_in<float>(blob);
-}
-
-void check_vector(std::span<const float> vector) {
-  if (vector.empty() || vector.size() > max_vector_length) {
-    throw Error("the vector has {} numbers; expected 1 to {}", vector.size(), max_vector_length);
-  }
-  const auto fault = std::ranges::find_if(vector, [](float x) { return !std::isfinite(x); });
-  if (fault != vector.end()) {
-    throw Error("number {} of the vector is {}; expected a finite float32",
-                fault - vector.begin() + 1, *fault);
-  }
-  if (std::ranges::all_of(vector, [](float x) { return x == 0; })) {
-    throw Error("the vector is all zeros, and so has no direction");
-  }
-}
-
 }  // namespace face::store

@@ -10,11 +10,10 @@
 #include <vector>
 
 #include "store/db/snapshot.h"
+#include "store/images/vectors.h"
 #include "vision/image.h"
 
 namespace face::store {
-
-inline constexpr size_t max_vector_length = 16'384;
 
 using vision::Image;
 
@@ -38,11 +37,5 @@ void for_each_chip(Snapshot& snapshot, std::span<const Image* const> images, boo
 
 // That of the oldest stored vector, if there is one.
 std::optional<size_t> stored_vector_length(Database& database);
-
-// Float32 numbers, as sqlite-vec stores them. Throws Error for any other size.
-std::vector<float> vector_in(ByteView blob);
-
-// Throws Error for a vector that is empty, too long, all zeros or not finite.
-void check_vector(std::span<const float> vector);
 
 }  // namespace face::store

@@ -4,8 +4,11 @@
 #include <cmath>
 
 #include "store/db/schema.h"
+#include "store/images/landmarks.h"
 #include "store/images/poses.h"
+#include "store/images/subjects.h"
 #include "store/models/models.h"
+#include "support/unicode.h"
 
 namespace face::store {
 namespace {
@@ -15,7 +18,8 @@ constexpr double max_coordinate = 1e6;
 
 void check(const Arrival& arrival) {
   const Image& image = arrival.image;
-  if (image.id == 0 && image.subject.empty()) throw Error("the subject is empty; expected a name");
+  if (image.id == 0 && normal_name(image.subject).empty())
+    throw Error("the subject is empty; expected a name");
   if (arrival.photo.empty() && image.vector.empty()) throw Error("the photo is empty");
   if (!image.vector.empty()) check_vector(image.vector);
   if (image.landmarks.size() > max_landmarks) {
@@ -64,6 +68,7 @@ class Intake {
   void identify() {
     attempt([&] {
       check(arrival_);
+      subject_ = subject_named(database_, image_.subject);
       fingerprint_ = fingerprint(arrival_.photo.empty() ? bytes_of(image_.vector) : arrival_.photo);
       name_ = image_.name.empty() ? default_name() : image_.name;
       angles_ = given_angles(database_, image_.pose);
@@ -79,6 +84,7 @@ class Intake {
       analysis_ = vision::analyse(arrival_.photo,
                                   {image_.landmarks, angles_, arrival_.face, arrival_.if_unclear},
                                   detector);
+      check_landmarks(image_.landmarks, analysis_.width, analysis_.height);
       result_.is_unclear = analysis_.is_unclear;
     });
   }
@@ -113,14 +119,14 @@ class Intake {
                                    arrival_.face.value_or(0), hash64(bytes_of(image_.vector)));
     for (const auto& [name, point] : image_.landmarks)
       call += fmt::format(" {} {} {}", name, point.x, point.y);
-    return fmt::format("{}/{:016x}", image_.subject, hash64(bytes_of(call)));
+    return fmt::format("{}/{:016x}", subject_, hash64(bytes_of(call)));
   }
 
   // What the arrival says that the stored image of its name does not.
   std::optional<std::string_view> difference(const Image& stored) const {
     if (stored.fingerprint != fingerprint_) return "other content";
     if (!image_.vector.empty() && stored.vector != image_.vector) return "another vector";
-    if (stored.subject != image_.subject) return "another subject";
+    if (stored.subject != subject_) return "another subject";
     if (!image_.pose.name.empty() && stored.pose.name != image_.pose.name) return "another pose";
     for (const auto& [name, point] : image_.landmarks) {
       if (!database_.exists(
@@ -170,13 +176,10 @@ class Intake {
         "INSERT INTO main.face_images (name, subject, pose, pose_source, width, height, "
         "attributes, fingerprint)"
         " VALUES (?1, ?2, nullif(?3, ''), iif(?3 <> '', 'given', NULL), ?4, ?5, ?6, ?7)",
-        name_, image_.subject, pose.name, only_if(is_photo, analysis_.width),
+        name_, subject_, pose.name, only_if(is_photo, analysis_.width),
         only_if(is_photo, analysis_.height), arrival_.attributes, fingerprint_);
     const int64_t id = database_.last_rowid();
-    if (!image_.vector.empty()) {
-      database_.run("INSERT INTO main.face_vectors (image_id, vector) VALUES (?1, ?2)", id,
-                    bytes_of(image_.vector));
-    }
+    if (!image_.vector.empty()) attach_vector(database_, id, image_.vector);
     if (is_photo)
       database_.run("INSERT INTO main.face_regions (image_id, file_id) VALUES (?1, ?2)", id,
                     file_id());
@@ -228,6 +231,7 @@ class Intake {
   const Arrival& arrival_;
   const Image& image_;
   std::string name_;
+  std::string subject_;
   std::string fingerprint_;
   std::optional<vision::Angles> angles_;  // as given
   vision::Analysis analysis_;
@@ -298,8 +302,28 @@ void relabel_image(Database& database, int64_t id, std::string_view subject,
                subject, attributes);
 }
 
+void attach_vector(Database& database, int64_t id, const std::vector<float>& vector) {
+  database.run("INSERT INTO main.face_vectors (image_id, vector) VALUES (?1, ?2)", id,
+               bytes_of(vector));
+}
+
+void replace_image(Database& database, int64_t old_id, int64_t new_id) {
+  const std::string name = read_image(database, old_id).name;
+  for (const std::string_view place :
+       {"face_enrolments SET image_id = ?2 WHERE image_id = ?1",
+        "face_protocol_images SET image_id = ?2 WHERE image_id = ?1",
+        "face_protocol_templates SET image_id = ?2 WHERE image_id = ?1",
+        "face_protocol_pairs SET gallery_id = ?2 WHERE gallery_id = ?1",
+        "face_protocol_pairs SET probe_id = ?2 WHERE probe_id = ?1"}) {
+    database.run(fmt::format("UPDATE main.{}", place), old_id, new_id);
+  }
+  database.run("DELETE FROM main.face_images WHERE id = ?1", old_id);
+  database.run("UPDATE main.face_images SET name = ?2 WHERE id = ?1", new_id, name);
+}
+
 void add_subject(Database& database, std::string_view subject) {
-  database.run("INSERT OR IGNORE INTO main.face_subjects (name) VALUES (?1)", subject);
+  database.run("INSERT OR IGNORE INTO main.face_subjects (name) VALUES (?1)",
+               subject_named(database, subject));
 }
 
 void set_attributes(Database& database, std::string_view subject, std::string_view attributes) {

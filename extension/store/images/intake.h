@@ -47,6 +47,13 @@ bool has_face(Database& database, int64_t id);
 // Those of a stored photo that did not come from a detector or a generic head.
 vision::Landmarks given_landmarks(Database& database, int64_t id);
 
+// To an image that has none from the source ''.
+void attach_vector(Database& database, int64_t id, const std::vector<float>& vector);
+
+// The new image takes the old one's name, and its place in galleries and protocols. The old one is
+// deleted, with its scores.
+void replace_image(Database& database, int64_t old_id, int64_t new_id);
+
 // Does nothing if it is there.
 void add_subject(Database& database, std::string_view subject);
 

@@ -14,9 +14,10 @@ inline constexpr int upright = 1;
 
 // Pixels as the file orders them.
 struct StoredImage {
-  Pixels pixels;              // grey, BGR or BGRA
-  int orientation = upright;  // as EXIF and TIFF number them, 1 to 8
-  int step = 1;               // as in Preview
+  Pixels pixels;                  // grey, BGR or BGRA
+  int orientation = upright;      // as EXIF and TIFF number them, 1 to 8
+  int step = 1;                   // as in Preview
+  bool is_premultiplied = false;  // the colours are already scaled by alpha
 };
 
 // What decode_preview() was asked for. A reader follows them where that saves work.
@@ -27,11 +28,17 @@ struct Hints {
 };
 
 StoredImage read_bmp(ByteView file, const Hints& hints);
+StoredImage read_gif(ByteView file, const Hints& hints);
+StoredImage read_heif(ByteView file, const Hints& hints);
 StoredImage read_jpeg(ByteView file, const Hints& hints);
 StoredImage read_png(ByteView file, const Hints& hints);
 StoredImage read_pnm(ByteView file, const Hints& hints);
 StoredImage read_tiff(ByteView file, const Hints& hints);
 StoredImage read_webp(ByteView file, const Hints& hints);
+
+// White is the greatest number of the fewest bits, from 8, 10, 12, 14 and 16, that hold all
+// colours.
+Pixels from_16_bits(std::span<const uint16_t> samples, int width, int height, int channels);
 
 // Throws once the content passes max_unpacked_bytes.
 Bytes unpack_bzip2(ByteView file);

@@ -42,7 +42,11 @@ class JpegReader {
     info_.client_data = this;
     errors_.error_exit = [](j_common_ptr info) { std::longjmp(of(info).on_failure_, 1); };
     errors_.emit_message = [](j_common_ptr info, int level) {
-      if (level < 0 && !is_harmless(of(info).info_)) info->err->error_exit(info);
+      if (level >= 0) return;
+      // libjpeg supplies the missing end marker, and warns again if pixels are missing too.
+      const bool at_end = info->err->msg_code == JWRN_JPEG_EOF;
+      of(info).lacks_end_ |= at_end;
+      if (!at_end && !is_harmless(of(info).info_)) info->err->error_exit(info);
     };
     progress_.progress_monitor = [](j_common_ptr info) {
       if (of(info).has_too_many_scans()) info->err->error_exit(info);
@@ -68,6 +72,7 @@ class JpegReader {
     info_.scale_denom = image.step = choose_step(hints);
     jpeg_start_decompress(&info_);
     read_rows(image.pixels);
+    if (lacks_end_ && !has_every_scan()) throw cut_short("JPEG");
     jpeg_finish_decompress(&info_);
   }
 
@@ -75,6 +80,17 @@ class JpegReader {
   static JpegReader& of(j_common_ptr info) { return *static_cast<JpegReader*>(info->client_data); }
 
   bool has_too_many_scans() const { return info_.input_scan_number > max_scans; }
+
+  // A cut between scans gives no second warning, nor does any cut of arithmetic coding.
+  bool has_every_scan() const {
+    for (int component = 0; component < info_.num_components; ++component) {
+      if (info_.comp_info[component].quant_table == nullptr) return false;
+      if (info_.coef_bits == nullptr) continue;
+      const auto lacks_bits = [](int bits) { return bits != 0; };
+      if (std::ranges::any_of(info_.coef_bits[component], lacks_bits)) return false;
+    }
+    return info_.arith_code == FALSE;
+  }
 
   // XMP uses the same marker as EXIF, and may come first.
   int orientation() const {
@@ -111,7 +127,7 @@ class JpegReader {
 
   Error failure() {
     if (has_too_many_scans()) return Error("the JPEG file has more than {} scans", max_scans);
-    if (errors_.msg_code == JWRN_JPEG_EOF) return cut_short("JPEG");
+    if (lacks_end_) return cut_short("JPEG");
     std::array<char, JMSG_LENGTH_MAX> message{};
     errors_.format_message(reinterpret_cast<j_common_ptr>(&info_), message.data());
     return unreadable("JPEG", message.data());
@@ -121,6 +137,7 @@ class JpegReader {
   jpeg_error_mgr errors_{};
   jpeg_progress_mgr progress_{};
   std::jmp_buf on_failure_{};
+  bool lacks_end_ = false;
 };
 
 }  // namespace

@@ -1,5 +1,7 @@
-// PNG, read and written through libpng's simplified interface.
-#include <memory>
+// PNG, read and written through libpng.
+#include <algorithm>
+#include <array>
+#include <cstdio>
 
 #include <png.h>
 
@@ -9,7 +11,7 @@
 namespace face::vision {
 namespace {
 
-// The simplified interface neither shows the EXIF chunk nor reads on to the last one.
+// The EXIF chunk may come after the pixels, and a file that lacks the last chunk is cut short.
 int orientation_of_whole_file(ByteView file) {
   constexpr size_t signature_size = 8;
   constexpr size_t frame_size = 12;  // a chunk's length, type and checksum
@@ -25,29 +27,80 @@ int orientation_of_whole_file(ByteView file) {
   throw cut_short("PNG");
 }
 
+// The simplified interface would apply gamma, and misreads interlaced files of 16 bits.
+class PngReader {
+ public:
+  explicit PngReader(ByteView file) : rest_(file) {
+    const auto fail = [](png_structp png, const char* cause) {
+      auto& message = static_cast<PngReader*>(png_get_error_ptr(png))->message_;
+      std::snprintf(message.data(), message.size(), "%s", cause);
+      png_longjmp(png, 1);
+    };
+    png_ =
+        png_create_read_struct(PNG_LIBPNG_VER_STRING, this, fail, [](png_structp, const char*) {});
+    info_ = png_create_info_struct(png_);
+    png_set_read_fn(png_, &rest_, [](png_structp png, png_bytep buffer, size_t size) {
+      ByteView& rest = *static_cast<ByteView*>(png_get_io_ptr(png));
+      if (size > rest.size()) png_error(png, "it is cut short");
+      std::copy_n(rest.data(), size, buffer);
+      rest = rest.subspan(size);
+    });
+  }
+  PngReader(const PngReader&) = delete;
+  ~PngReader() { png_destroy_read_struct(&png_, &info_, nullptr); }
+
+  Pixels read() && {
+    if (info_ == nullptr) throw std::bad_alloc();
+    read_samples();
+    if (deep_.empty()) return std::move(pixels_);
+    return from_16_bits(deep_, pixels_.width, pixels_.height, pixels_.channels);
+  }
+
+ private:
+  // libpng reports a failure by jumping back here, so nothing below may need a destructor.
+  void read_samples() {
+    if (setjmp(png_jmpbuf(png_)) != 0) throw unreadable("PNG", message_.data());
+    png_read_info(png_, info_);
+    check_size(png_get_image_width(png_, info_), png_get_image_height(png_, info_));
+    png_set_expand(png_);
+    png_set_bgr(png_);
+    png_set_swap(png_);
+    if ((png_get_color_type(png_, info_) & PNG_COLOR_MASK_ALPHA) != 0 ||
+        png_get_valid(png_, info_, PNG_INFO_tRNS) != 0) {
+      png_set_gray_to_rgb(png_);
+    }
+    const int passes = png_set_interlace_handling(png_);
+    png_read_update_info(png_, info_);
+
+    pixels_.width = static_cast<int>(png_get_image_width(png_, info_));
+    pixels_.height = static_cast<int>(png_get_image_height(png_, info_));
+    pixels_.channels = png_get_channels(png_, info_);
+    const size_t row_size = png_get_rowbytes(png_, info_);
+    if (png_get_bit_depth(png_, info_) == 16) {
+      deep_.resize(row_size / 2 * pixels_.height);
+    } else {
+      pixels_.data.resize(row_size * pixels_.height);
+    }
+    auto* const rows =
+        deep_.empty() ? pixels_.data.data() : reinterpret_cast<png_bytep>(deep_.data());
+    for (int pass = 0; pass < passes; ++pass) {
+      for (int y = 0; y < pixels_.height; ++y) png_read_row(png_, rows + y * row_size, nullptr);
+    }
+  }
+
+  ByteView rest_;
+  png_structp png_ = nullptr;
+  png_infop info_ = nullptr;
+  std::array<char, 200> message_{};
+  Pixels pixels_;
+  std::vector<uint16_t> deep_;
+};
+
 }  // namespace
 
 StoredImage read_png(ByteView file, const Hints& /*hints*/) {
   const int orientation = orientation_of_whole_file(file);
-  png_image png{.version = PNG_IMAGE_VERSION};
-  const std::unique_ptr<png_image, decltype(&png_image_free)> cleanup(&png, png_image_free);
-  if (png_image_begin_read_from_memory(&png, file.data(), file.size()) == 0) {
-    throw unreadable("PNG", png.message);
-  }
-  check_size(png.width, png.height);
-
-  // Without this flag, 16-bit samples are taken for linear light and brightened.
-  png.flags |= PNG_IMAGE_FLAG_16BIT_sRGB;
-  if ((png.format & PNG_FORMAT_FLAG_ALPHA) != 0) {
-    png.format = PNG_FORMAT_BGRA;
-  } else {
-    png.format = (png.format & PNG_FORMAT_FLAG_COLOR) != 0 ? PNG_FORMAT_BGR : PNG_FORMAT_GRAY;
-  }
-  Pixels pixels = black_pixels(png.width, png.height, PNG_IMAGE_PIXEL_CHANNELS(png.format));
-  if (png_image_finish_read(&png, nullptr, pixels.data.data(), 0, nullptr) == 0) {
-    throw unreadable("PNG", png.message);
-  }
-  return {std::move(pixels), orientation};
+  return {PngReader(file).read(), orientation};
 }
 
 Bytes encode_png(const Pixels& pixels) {

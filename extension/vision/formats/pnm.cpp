@@ -55,17 +55,23 @@ StoredImage read_pnm(ByteView file, const Hints& /*hints*/) {
 
   Pixels pixels = black_pixels(width, height, channels);
   const uint8_t* next = bytes_of(rest).data() + gap;
-  if (is_text) {
+  const auto next_pair = [&] {
+    const uint32_t high = *next++;
+    return high << 8 | *next++;
+  };
+  if (white == 65535) {
+    std::vector<uint16_t> samples(pixels.data.size());
+    for (uint16_t& sample : samples)
+      sample = is_text ? std::min(take_number(rest), white) : next_pair();
+    pixels = from_16_bits(samples, pixels.width, pixels.height, channels);
+  } else if (is_text) {
     fill(pixels, white, [&] { return take_number(rest); });
   } else if (white == 255) {
     std::copy_n(next, size, pixels.data.begin());
   } else if (white < 255) {
     fill(pixels, white, [&] { return *next++; });
   } else {
-    fill(pixels, white, [&] {
-      const uint32_t high = *next++;
-      return high << 8 | *next++;
-    });
+    fill(pixels, white, next_pair);
   }
   if (channels == 3) cv::cvtColor(as_mat(pixels), as_mat(pixels), cv::COLOR_RGB2BGR);
   return {std::move(pixels)};

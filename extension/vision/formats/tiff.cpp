@@ -65,6 +65,33 @@ std::unique_ptr<TIFF, decltype(&TIFFClose)> open_tiff(Source& source) {
           TIFFClose};
 }
 
+// libtiff's own conversion keeps the upper byte of 16, which a camera may have left empty. This
+// reads the layout in which cameras write: grey or RGB, in strips.
+std::optional<Pixels> read_deep_tiff(TIFF* tiff, const Source& source, int width, int height) {
+  const auto tag = [&](uint32_t name) {
+    uint16_t value = 0;
+    TIFFGetFieldDefaulted(tiff, name, &value);
+    return value;
+  };
+  const int channels = tag(TIFFTAG_SAMPLESPERPIXEL);
+  const size_t row_length = static_cast<size_t>(width) * channels;
+  if (tag(TIFFTAG_BITSPERSAMPLE) != 16 || tag(TIFFTAG_SAMPLEFORMAT) != SAMPLEFORMAT_UINT ||
+      (channels != 1 && channels != 3) || TIFFIsTiled(tiff) != 0 ||
+      tag(TIFFTAG_PHOTOMETRIC) != (channels == 1 ? PHOTOMETRIC_MINISBLACK : PHOTOMETRIC_RGB) ||
+      TIFFScanlineSize64(tiff) != 2 * row_length) {
+    return std::nullopt;
+  }
+  std::vector<uint16_t> samples;
+  for (int row = 0; row < height; ++row) {
+    samples.resize(samples.size() + row_length);
+    if (TIFFReadScanline(tiff, &samples[row * row_length], row) < 0 || source.overrun)
+      throw source.failure();
+  }
+  Pixels pixels = from_16_bits(samples, width, height, channels);
+  if (channels == 3) cv::cvtColor(as_mat(pixels), as_mat(pixels), cv::COLOR_RGB2BGR);
+  return pixels;
+}
+
 }  // namespace
 
 StoredImage read_tiff(ByteView file, const Hints& /*hints*/) {
@@ -78,14 +105,17 @@ StoredImage read_tiff(ByteView file, const Hints& /*hints*/) {
   TIFFGetField(tiff.get(), TIFFTAG_IMAGELENGTH, &height);
   TIFFGetField(tiff.get(), TIFFTAG_ORIENTATION, &orientation);
   check_size(width, height);
+  if (auto deep = read_deep_tiff(tiff.get(), source, width, height))
+    return {std::move(*deep), orientation};
 
   // libtiff can flip but not turn, so it is asked to leave the rows as they are stored.
   cv::Mat rgba(static_cast<int>(height), static_cast<int>(width), CV_8UC4);
   const int complete = TIFFReadRGBAImageOriented(tiff.get(), width, height, rgba.ptr<uint32_t>(),
                                                  orientation, /*stop on error*/ 1);
   if (complete == 0 || source.overrun) throw source.failure();
-  StoredImage image{black_pixels(rgba.cols, rgba.rows, 3), orientation};
-  cv::cvtColor(rgba, as_mat(image.pixels), cv::COLOR_RGBA2BGR);
+  StoredImage image{black_pixels(rgba.cols, rgba.rows, 4), orientation};
+  image.is_premultiplied = true;
+  cv::cvtColor(rgba, as_mat(image.pixels), cv::COLOR_RGBA2BGRA);
   return image;
 }
 

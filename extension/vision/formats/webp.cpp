@@ -20,10 +20,12 @@ StoredImage read_webp(ByteView file, const Hints& /*hints*/) {
   if (features.has_animation != 0) throw unreadable("WebP", "it is an animation");
   check_size(features.width, features.height);
 
-  StoredImage image{black_pixels(features.width, features.height, 3)};
+  const int channels = features.has_alpha != 0 ? 4 : 3;
+  const auto decode_into = channels == 4 ? WebPDecodeBGRAInto : WebPDecodeBGRInto;
+  StoredImage image{black_pixels(features.width, features.height, channels)};
   Bytes& pixels = image.pixels.data;
-  if (WebPDecodeBGRInto(file.data(), file.size(), pixels.data(), pixels.size(),
-                        3 * features.width) == nullptr) {
+  if (decode_into(file.data(), file.size(), pixels.data(), pixels.size(),
+                  channels * features.width) == nullptr) {
     throw unreadable("WebP", "its pixels are damaged");
   }
   if (WebPChunkIterator exif; WebPDemuxGetChunk(chunks.get(), "EXIF", 1, &exif) != 0) {
