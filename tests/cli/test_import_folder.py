@@ -4,6 +4,7 @@ import pytest
 
 from tests.cli.trees import (
     attributes,
+    blank,
     column,
     given_points,
     leaked_subjects,
@@ -27,7 +28,7 @@ def test_one_folder_per_person(path, root):
         "Zoë O'Neil/1.PGM",
         "007/2024/1.jpg",
         "007/._1.jpg",
-        "007/1.heic",
+        "007/1.nef",
         "007/notes.txt",
         "loose.png",
     ):
@@ -39,7 +40,7 @@ def test_one_folder_per_person(path, root):
         "lab/Zoë O'Neil/1.PGM": "lab/Zoë O'Neil",
     }
     assert "loose.png" in output
-    assert "007/1.heic" in output
+    assert "007/1.nef" in output
 
 
 def test_nested_folders_need_a_pattern(path, root):
@@ -111,7 +112,7 @@ def points_68(left_eye, right_eye, nose):
     ],
 )
 def test_pts_files(path, root, points, options):
-    save(root / "ada/1.png")
+    save(root / "ada/1.png", blank(100, 100))
     save(root / "ada/1.pts", pts(points))
     save(root / "bob/1.png")
     cli("import", "folder", path, root, *options)
@@ -121,11 +122,17 @@ def test_pts_files(path, root, points, options):
 
 def test_asf_fractions_become_pixels(path, root):
     save(root / "ada/1.pgm", b"P5 100 200 255 " + bytes(20_000))
-    points = [(0.7, 0.205)] * 21 + [(0.3, 0.2)] * 8 + [(0.5, 0.3)] * 29
+    points = [(0.7, 0.205)] * 21 + [(0.3, 0.2)] * 8 + [(0.35, 0.4)] * 14 + [(0.65, 0.4)] * 15
     body = "".join(f"0 \t4 \t{x} \t{y} \t{i} \t0 \t1\n" for i, (x, y) in enumerate(points))
     save(root / "ada/1.asf", f"######\n# points\n#\n58\n\n#\n{body}\n# host image\n1.pgm\n")
     cli("import", "folder", path, root)
-    assert given_points(path, "ada/1.pgm") == {name: pytest.approx(at) for name, at in FACE.items()}
+    face = {
+        "left_eye": (30, 40),
+        "right_eye": (70, 41),
+        "left_mouth": (35, 80),
+        "right_mouth": (65, 80),
+    }
+    assert given_points(path, "ada/1.pgm") == {name: pytest.approx(at) for name, at in face.items()}
 
 
 def test_unknown_and_damaged_point_files(path, root):

@@ -133,10 +133,10 @@ def test_a_conflict_is_refused_kept_or_replaced(path, old, new, query, value):
     assert "3 already stored" in run(path, "manifest", changed).stdout
 
 
-def test_another_photo_under_a_stored_name_is_always_refused(path):
+def test_another_photo_under_a_stored_name_is_refused(path):
     run(path, "manifest", MANIFEST)
     save(path.parent / "photos/a2.pgm", TINY[:-1] + b"x")
-    error = run(path, "manifest", MANIFEST, "--on-conflict", "replace", status=2).stderr
+    error = run(path, "manifest", MANIFEST, status=2).stderr
     assert "another photo is stored as 'photos/a2.pgm'" in error
     assert "3 new" in run(path, "manifest", MANIFEST, "--dataset", "again").stdout
 

@@ -107,7 +107,6 @@ def test_orientation_is_followed_in_other_formats(yunet, kind, orientation, turn
         ("empty.jpg", "empty"),
         ("huge-30000x30000.png", "30000 x 30000"),
         ("text.jpg", "not an image"),
-        ("unsupported.heic", "HEIC"),
     ],
 )
 def test_a_bad_file_is_refused_in_silence(yunet, data, capfd, name, cause):

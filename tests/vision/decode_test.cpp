@@ -52,7 +52,7 @@ TEST(Decode, RefusesTooManyPixelsByTheHeader) {
 }
 
 TEST(Decode, NamesAFormatThatItLacks) {
-  EXPECT_THAT([] { grey_of("GIF89a"); }, fails_with("GIF files are not supported"));
+  EXPECT_THAT([] { grey_of("%PDF-1.7"); }, fails_with("PDF files are not supported"));
 }
 
 TEST(Decode, ReadsBackItsOwnPng) {
@@ -68,6 +68,12 @@ TEST(Decode, ReadsBackItsOwnPng) {
 class Photos : public testing::WithData {
  protected:
   static std::filesystem::path folder() { return testing::data_folder() / "photos/same-face"; }
+
+  // The mean, inside the border that alpha.png makes transparent.
+  static double difference(const Pixels& a, const Pixels& b) {
+    const cv::Rect inside(20, 20, a.width - 40, a.height - 40);
+    return cv::norm(as_mat(a)(inside), as_mat(b)(inside), cv::NORM_L1) / inside.area() / a.channels;
+  }
 };
 
 TEST_F(Photos, EveryEncodingGivesTheSameUprightPixels) {
@@ -77,7 +83,7 @@ TEST_F(Photos, EveryEncodingGivesTheSameUprightPixels) {
     const Pixels colour = decode(read_file(entry), Channels::colour);
     ASSERT_EQ(as_mat(grey).size(), as_mat(expected).size()) << entry;
     ASSERT_EQ(colour.data.size(), 3 * grey.data.size()) << entry;
-    EXPECT_LT(cv::norm(as_mat(grey), as_mat(expected), cv::NORM_L1) / grey.data.size(), 2) << entry;
+    EXPECT_LT(difference(grey, expected), 2) << entry;
   }
 }
 
@@ -86,8 +92,7 @@ TEST_F(Photos, EveryColourEncodingKeepsItsColours) {
   for (const char* name : {"alpha.png", "cmyk.jpg", "exif-7.jpg", "lossy.webp", "lzw.tif",
                            "palette.png", "rgb.bmp", "rgb16.png"}) {
     const Pixels colour = decode(read_file(folder() / name), Channels::colour);
-    EXPECT_LT(cv::norm(as_mat(colour), as_mat(expected), cv::NORM_L1) / colour.data.size(), 3)
-        << name;
+    EXPECT_LT(difference(colour, expected), 3) << name;
   }
 }
 
@@ -107,8 +112,10 @@ TEST_F(Photos, CutFilesAreRefusedInSilence) {
   for (const auto& entry : std::filesystem::directory_iterator(folder())) {
     if (entry.path().filename() == "trailer.jpg") continue;  // its end is not the image's
     const Bytes file = read_file(entry);
-    for (const size_t size : {random.below(40), random.below(1000), random.below(file.size()),
-                              random.below(file.size()), file.size() - 20, file.size() - 2}) {
+    const size_t end_marker = entry.path().extension() == ".jpg" ? 2 : 0;  // which may be absent
+    for (const size_t size :
+         {random.below(40), random.below(1000), random.below(file.size()),
+          random.below(file.size()), file.size() - 20, file.size() - end_marker - 2}) {
       EXPECT_THROW(decode(ByteView(file).first(size), Channels::grey), Error) << entry << size;
     }
   }
