@@ -30,6 +30,7 @@ bool has_only_scores(const Rows& row, size_t first) {
 
 Strings numbers_from(size_t first, size_t count) {
   Strings numbers;
+  numbers.reserve(count);
   for (size_t i = 0; i < count; ++i) numbers.push_back(std::to_string(first + i));
   return numbers;
 }

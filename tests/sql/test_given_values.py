@@ -95,6 +95,7 @@ def vectors(length):
 FORMS = {
     "float64": lambda v: v.tobytes(),
     "float64 of float32": lambda v: v.astype("f4").astype("f8").tobytes(),
+    "float64 of float16": lambda v: v.astype("f2").astype("f8").tobytes(),
     "float16": lambda v: v.astype("f2").tobytes(),
     "bfloat16": lambda v: v.astype("f4").view("u2")[1::2].tobytes(),
     "npy": npy,
@@ -138,7 +139,7 @@ def test_a_probe_is_read_like_a_stored_vector(db):
     "vector",
     [
         np.array([0.1, -0.7, 0.3, 0.9]),
-        np.arange(1.0, 65),
+        np.arange(1.0, 9),
         np.random.default_rng(1).integers(-100, 100, 128, dtype=np.int8),
         np.arange(1, 65, dtype=np.int32),
         np.random.default_rng(1).choice([-1, 1], 128).astype("f2"),

@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 import sqlite3
 import struct
 import subprocess
@@ -10,6 +11,8 @@ import zlib
 import numpy as np
 import pytest
 from PIL import Image
+
+from tests.product import cli
 
 EYES = {"left_eye": [55.5, 60], "right_eye": [88, 60], "nose_tip": [72, 80]}
 
@@ -131,6 +134,15 @@ def heic(grey, tmp_path):
 def test_heic_and_avif(seen, grey, heic):
     for photo in (heic, saved(colour(grey), "AVIF", quality=95)):
         assert np.abs(seen(photo) - seen(saved(grey))).mean() < 2
+
+
+def test_without_libheif_only_its_photos_fail(heic, tmp_path):
+    (tmp_path / "libheif.so.1").touch()
+    options = {"cwd": tmp_path, "env": os.environ | {"LD_LIBRARY_PATH": str(tmp_path)}}
+    detect = "SELECT * FROM face_detect(readfile('a.{}'))"
+    cli("sql", ":memory:", detect.format("png"), **options)
+    error = cli("sql", ":memory:", detect.format("heic"), status=2, **options).stderr
+    assert "install the package libheif1" in error
 
 
 def test_an_avif_is_stood_upright(seen, grey):

@@ -89,16 +89,19 @@ class Magnitudes {
   std::vector<double> sizes_;
 };
 
-// A float64's upper half is a float32 between 1 and 8. Its lower half is any bits or, if the number
-// is as round as 3 or 0.5, zero.
-bool has_float64_halves(ByteView bytes, const std::vector<double>& words, bool round) {
-  if (bytes.size() % 8 != 0 || bytes.size() < (round ? 24 : 16)) return false;
+// A float64's upper half is a float32 of about 1, and under 8. Its lower half is any bits or, if
+// the number is as round as 3 or a float16, zero.
+bool has_float64_halves(ByteView bytes, const std::vector<double>& words) {
+  if (bytes.size() % 8 != 0) return false;
   const Magnitudes lower(words, 0, 2);
-  if (round ? lower.count() > 0 : 4 * lower.count_beyond(0x1p30) <= lower.count()) return false;
   const Magnitudes upper(words, 1, 2);
-  if (!upper.all_finite || upper.count() < 2 || upper.greatest >= 8) return false;
-  return round ? upper.least > 1
-               : upper.count_beyond(8) <= upper.count() / 4 && upper.greatest > 0.5;
+  if (!upper.all_finite || upper.count() < 2 || upper.greatest >= 8 || upper.greatest <= 0.5 ||
+      upper.count_beyond(8) > upper.count() / 4) {
+    return false;
+  }
+  if (lower.count() > 0) return 4 * lower.count_beyond(0x1p30) > lower.count();
+  // A few float32 numbers may have zeros between them by chance.
+  return upper.count() >= 16 ? upper.greatest != 1 : words.size() > 4 && upper.least > 1;
 }
 
 // Whether these are of much the same size, and alike in the two halves of each four bytes.
@@ -132,6 +135,19 @@ bool may_be_float16(ByteView bytes) {
          upper.greatest < 2 * lower.greatest && has_like_halves(halves);
 }
 
+// True of nearly every real embedding, and quick: no number is wild, and some mantissa would be a
+// huge number of any other type.
+bool is_plainly_float32(ByteView bytes) {
+  bool has_mantissa = false;
+  const std::vector<uint32_t> words = values_in<uint32_t>(bytes);
+  for (size_t i = 0; i < words.size(); ++i) {
+    const float size = std::abs(std::bit_cast<float>(words[i]));
+    if (size != 0 && !(size > 0x1p-30 && size < 0x1p30)) return false;
+    has_mantissa |= i % 2 == 0 && (words[i] & 0x7000) == 0x7000;
+  }
+  return has_mantissa && words.size() >= enough_to_tell;
+}
+
 Error doubt_about(std::string_view apparent) {
   return Error(
       "the vector's bytes look like {}; pass a .npy file or a JSON array, or state the option "
@@ -158,6 +174,7 @@ bool looks_like_bfloat16(ByteView bytes) {
 }
 
 const NumberType& apparent_type(ByteView bytes) {
+  if (is_plainly_float32(bytes)) return number_type("float32");
   const std::vector<double> words = read_plain<float>(bytes);
   Magnitudes sizes(words);
   const auto if_enough = [&](std::string_view name) -> const NumberType& {
@@ -166,9 +183,10 @@ const NumberType& apparent_type(ByteView bytes) {
       throw doubt_about(fmt::format("{}, not float32", name));
     return type;
   };
-  if (has_float64_halves(bytes, words, true)) throw doubt_about("float64 as much as float32");
-  if (looks_like_bfloat16(bytes)) return number_type("bfloat16");
-  if (has_float64_halves(bytes, words, false)) return if_enough("float64");
+  // Round float64 numbers have halves like a bfloat16's, and sparse bfloat16 like other float64.
+  const bool has_mantissas = Magnitudes(words, 0, 2).count() > 0;
+  if (has_mantissas && looks_like_bfloat16(bytes)) return number_type("bfloat16");
+  if (has_float64_halves(bytes, words)) return if_enough("float64");
   if (looks_like_float16(bytes, sizes)) return if_enough("float16");
   if (may_be_float16(bytes)) throw doubt_about("float16 as much as float32");
   const bool is_noise = sizes.greatest > 1e9 && sizes.greatest > 0x1p60 * sizes.least;

@@ -1,20 +1,20 @@
 // Names that were stored by an earlier version, or by plain SQL, may be in any form.
 #include "store/images/subjects.h"
 
-#include <algorithm>
-
 #include "support/unicode.h"
 
 namespace face::store {
 
 std::string subject_named(Database& database, std::string_view name) {
-  const std::string normal = normal_name(name);
-  const std::vector<std::string> stored = database.strings(
-      "SELECT name FROM main.face_subjects"
-      " WHERE name IN (?1, ?2, ?3, ?2 || ' ', replace(?2, ' ', char(160)))",
-      name, normal, decomposed(normal));
-  if (std::ranges::count(stored, name) != 0) return std::string(name);
-  return stored.empty() || std::ranges::count(stored, normal) != 0 ? normal : stored.front();
+  std::string normal = normal_name(name);
+  std::string unbroken;
+  for (const char letter : normal) unbroken += letter == ' ' ? "\u00A0" : std::string(1, letter);
+  for (const std::string& spelling :
+       {std::string(name), normal, decomposed(normal), normal + ' ', unbroken}) {
+    if (database.exists("SELECT 1 FROM main.face_subjects WHERE name = ?1", spelling))
+      return spelling;
+  }
+  return normal;
 }
 
 std::vector<std::string> all_subjects_named(Database& database, std::string_view name) {

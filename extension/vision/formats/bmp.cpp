@@ -130,11 +130,10 @@ Bytes plain_bmp(ByteView file, const BmpHeader& header, uint32_t alpha_mask) {
   const size_t size = header.row_size(bits) * header.rows();
   if (header.has_runs()) {
     expand_runs(header, pixels, plain);
-  } else if (pixels.size() < size) {
-    throw cut_short("BMP");
-  } else {
-    plain.insert(plain.end(), pixels.begin(), pixels.begin() + size);
+    return plain;
   }
+  if (pixels.size() < size) throw cut_short("BMP");
+  plain.insert(plain.end(), pixels.begin(), pixels.begin() + size);
   return plain;
 }
 
