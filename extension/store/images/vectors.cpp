@@ -96,6 +96,12 @@ const NumberType& type_of(ByteView blob, const VectorForm& form) {
     // Two types have two bytes.
     return type.size == 2 && looks_like_bfloat16(blob) ? number_type("bfloat16") : type;
   }
+  if (blob.size() > max_vector_length * sizeof(float)) {
+    throw Error(
+        "the vector is a blob of {} bytes; expected 1 to {} float32 numbers, or the option "
+        "\"dtype\"",
+        blob.size(), max_vector_length);
+  }
   return apparent_type(blob);
 }
 
