@@ -16,20 +16,26 @@ CREATE TABLE main.face_poses (
   pitch REAL DEFAULT 0 CHECK (pitch BETWEEN -90 AND 90)
 ) WITHOUT ROWID;
 
+-- A procedure: whatever names one subject now names another.
+CREATE VIEW main.face_subject_renamed (old_name, name) AS SELECT NULL, NULL WHERE 0;
+CREATE TRIGGER main.face_subject_renamed_call INSTEAD OF INSERT ON face_subject_renamed BEGIN
+  UPDATE face_scores SET
+    gallery_subject = iif(gallery_subject = NEW.old_name, NEW.name, gallery_subject),
+    probe_subject = iif(probe_subject = NEW.old_name, NEW.name, probe_subject)
+  WHERE NEW.old_name IN (gallery_subject, probe_subject);
+  UPDATE face_trained_on SET subject = NEW.name WHERE subject = NEW.old_name;
+  UPDATE face_images SET subject = NEW.name WHERE subject = NEW.old_name;
+  DELETE FROM face_aliases WHERE name = NEW.old_name
+  AND (subject = NEW.name OR NEW.name IN (SELECT name FROM face_aliases)
+       OR EXISTS (SELECT 1 FROM face_images WHERE subject = NEW.name));
+  UPDATE face_aliases SET name = NEW.name WHERE name = NEW.old_name;
+  UPDATE face_aliases SET subject = NEW.name WHERE subject = NEW.old_name;
+END;
+
 -- With OR REPLACE and a name that is taken, this merges two subjects.
 CREATE TRIGGER main.face_subjects_rename AFTER UPDATE OF name ON face_subjects
 WHEN NEW.name <> OLD.name BEGIN
-  UPDATE face_scores SET
-    gallery_subject = iif(gallery_subject = OLD.name, NEW.name, gallery_subject),
-    probe_subject = iif(probe_subject = OLD.name, NEW.name, probe_subject)
-  WHERE OLD.name IN (gallery_subject, probe_subject);
-  UPDATE face_trained_on SET subject = NEW.name WHERE subject = OLD.name;
-  UPDATE face_images SET subject = NEW.name WHERE subject = OLD.name;
-  DELETE FROM face_aliases WHERE name = OLD.name
-  AND (subject = NEW.name OR NEW.name IN (SELECT name FROM face_aliases)
-       OR EXISTS (SELECT 1 FROM face_images WHERE subject = NEW.name));
-  UPDATE face_aliases SET name = NEW.name WHERE name = OLD.name;
-  UPDATE face_aliases SET subject = NEW.name WHERE subject = OLD.name;
+  INSERT INTO face_subject_renamed VALUES (OLD.name, NEW.name);
 END;
 
 CREATE TRIGGER main.face_subjects_before_delete BEFORE DELETE ON face_subjects BEGIN

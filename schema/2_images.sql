@@ -16,7 +16,8 @@ CREATE TABLE main.face_images (
 );
 CREATE INDEX main.face_images_by_subject ON face_images (subject);
 
--- Each photo file once, however many faces it shows.
+-- Each photo file once, however many faces it shows. One in which a face was blanked keeps the
+-- fingerprint that it came with.
 CREATE TABLE main.face_files (id INTEGER PRIMARY KEY, fingerprint TEXT, photo BLOB NOT NULL);
 CREATE INDEX main.face_files_by_fingerprint ON face_files (fingerprint);
 

@@ -1,4 +1,5 @@
 // sqlite-face enrol: adds photos to a gallery and stores their templates, wholly or not at all.
+#include "cli/commands/people/look_alikes.h"
 #include "cli/decision.h"
 #include "cli/importing.h"
 #include "loader/datasets/folder.h"
@@ -103,6 +104,7 @@ void run(const Request& request) {
   store::Database& database = connection.database();
   store::Transaction transaction(database);
   const loader::Summary summary = loader::write(connection.session(), dataset, options);
+  const std::vector<std::string> newcomers = newcomers_to(database, request.gallery, summary.ids);
   const std::vector<int64_t> enrolled = enrol_faces(database, request.gallery, summary.ids);
   if (enrolled.empty()) {
     throw Error("nothing was enrolled: {}",
@@ -111,10 +113,13 @@ void run(const Request& request) {
                     : "there are several faces of similar size; pick one with --face");
   }
   const std::vector<std::string> unusable = store_templates(database, request, enrolled);
+  const std::string look_alikes =
+      look_alike_notes(connection.session(), request.gallery, request.model, newcomers);
   transaction.commit();
   print_summary(dataset, summary, request.database.path);
   fmt::print("Enrolled {} of {} photos in gallery {}.\n", enrolled.size(), summary.ids.size(),
              quote(request.gallery));
+  fmt::print("{}", look_alikes);
   if (!unusable.empty()) {
     fmt::print(
         "Searches will miss {} that the model cannot compare, as in a pose that it lacks: {}\n",

@@ -25,7 +25,8 @@ void refuse_to_overwrite(const std::filesystem::path& path) {
 
 // Files are named by id, since an image's name may be any text. Only its extension is kept.
 std::string file_name(int64_t id, const std::filesystem::path& name) {
-  const std::string extension = name.extension().string();
+  std::string extension = name.extension().string();
+  extension.resize(std::min(extension.size(), extension.find('#')));  // one face of a photo
   const bool is_plain = extension.size() > 1 && extension.size() <= 5 &&
                         std::all_of(extension.begin() + 1, extension.end(),
                                     [](unsigned char letter) { return std::isalnum(letter); });

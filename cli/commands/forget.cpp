@@ -42,9 +42,10 @@ void run(const Request& request) {
   }
   remove_deleted_bytes(database);
 
-  TablePrinter table({"subject", "images", "scores", "models"}, request.format);
+  TablePrinter table({"subject", "images", "scores", "models", "blanked"}, request.format);
   for (size_t i = 0; i < all.size(); ++i) {
-    table.add({request.subjects[i], all[i].images, all[i].scores, std::ssize(all[i].models)});
+    table.add({request.subjects[i], all[i].images, all[i].scores, std::ssize(all[i].models),
+               all[i].blanked});
     if (all[i].namesakes.empty()) continue;
     fmt::print(stderr,
                "Left alone: {}, trained elsewhere on other photos of someone named {}. If that is "

@@ -2,8 +2,7 @@
 
 #include <algorithm>
 
-#include <nettle/base64.h>
-
+#include "cli/render/base64.h"
 #include "cli/render/figures.h"
 #include "evaluation/report/tables.h"
 #include "metrics/plot/markup.h"
@@ -38,12 +37,6 @@ gallery and probe roles at once. FNIR and FPIR are the false negative and false 
 identification rates. Made by sqlite-face.</p>
 </html>
 )";
-
-std::string base64(ByteView bytes) {
-  std::string text(BASE64_ENCODE_RAW_LENGTH(bytes.size()), '\0');
-  base64_encode_raw(text.data(), bytes.size(), bytes.data());
-  return text;
-}
 
 std::string cell_html(const Cell& cell, const Column& column) {
   std::string text = escape_markup(cell_text(cell));
@@ -80,7 +73,7 @@ std::string portrait_html(const Portrait& portrait) {
       portrait.png.empty()
           ? R"(<span class="absent">no photo</span>)"
           : fmt::format(R"(<img alt="{0}" title="{0}" src="data:image/png;base64,{1}">)",
-                        escape_markup(portrait.image), base64(portrait.png));
+                        escape_markup(portrait.image), cli::base64(portrait.png));
   return fmt::format("<div>{}{}</div>", picture, escape_markup(portrait.subject));
 }
 

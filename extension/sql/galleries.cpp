@@ -113,6 +113,7 @@ void forget_subject(store::Session& session, const Arguments& arguments, Result 
     return dump_json(
         {{"images", forgotten.images},
          {"scores", forgotten.scores},
+         {"blanked", forgotten.blanked},
          {"models", forgotten.models},
          {"namesakes", forgotten.namesakes},
          {"remaining",

@@ -10,6 +10,7 @@
 #include "store/models/models.h"
 #include "store/models/training.h"
 #include "support/unicode.h"
+#include "store/people/photos.h"
 
 namespace face::store {
 namespace {
@@ -144,6 +145,7 @@ Forgotten forget_now(Snapshot& snapshot, const std::string& subject,
 
   if (models) settle_models(snapshot, forgotten.models, people, *models);
   database.run(fmt::format("DELETE FROM main.face_scores WHERE rowid{}", among), dump_json(scores));
+  forgotten.blanked = blank_in_shared_photos(snapshot.session, subject);
   database.run("DELETE FROM main.face_subjects WHERE name = ?1", subject);
   for (const std::string& name : names) {
     database.run(

@@ -20,7 +20,8 @@ struct Forgotten {
   int64_t scores = 0;
   std::vector<std::string> models;  // those that were trained on the person
   std::vector<std::string>
-      namesakes;  // models from elsewhere that learnt from someone of this name
+      namesakes;        // models from elsewhere that learnt from someone of this name
+  int64_t blanked = 0;  // photos that stay for others' sake, without this face
 };
 
 class UnknownSubject : public Error {

@@ -10,6 +10,7 @@
 #include "store/images/subjects.h"
 #include "store/models/defaults.h"
 #include "store/models/models.h"
+#include "store/people/photos.h"
 #include "store/scoring/embed.h"
 #include "support/unicode.h"
 
@@ -21,7 +22,7 @@ constexpr double max_coordinate = 1e6;
 
 void check(const Arrival& arrival) {
   const Image& image = arrival.image;
-  if (image.id == 0 && normal_name(image.subject).empty())
+  if (image.id == 0 && normal_name(image.subject).empty() && arrival.analysis == nullptr)
     throw Error("the subject is empty; expected a name");
   if (arrival.photo.empty() && image.vector.empty()) throw Error("the photo is empty");
   if (!image.vector.empty()) check_vector(image.vector);
@@ -65,7 +66,9 @@ class Intake {
   const Added& result() const { return result_; }
   bool is_open() const { return result_.id == 0 && result_.error.empty(); }
   bool has_new_photo() const { return is_open() && !arrival_.photo.empty(); }
-  bool needs_detector() const { return has_new_photo() && !vision::has_face(image_.landmarks); }
+  bool needs_detector() const {
+    return has_new_photo() && arrival_.analysis == nullptr && !vision::has_face(image_.landmarks);
+  }
 
   void identify() {
     attempt([&] {
@@ -75,6 +78,7 @@ class Intake {
       name_ = image_.name.empty() ? default_name() : image_.name;
       angles_ = given_angles(database_, image_.pose);
       if (!arrival_.photo.empty()) notice_repeat();  // before the cost of decoding
+      if (image_.id != 0 && !arrival_.face) place_ = place_among_others(database_, image_.id);
     });
   }
 
@@ -83,13 +87,14 @@ class Intake {
     if (arrival_.photo.empty()) return;
     result_.used_cascade = needs_detector() && detector.name() == "cascade";
     attempt([&] {
-      analysis_ = vision::analyse(arrival_.photo,
-                                  {image_.landmarks,
-                                   angles_,
-                                   arrival_.face,
-                                   arrival_.if_unclear,
-                                   {.colour = network != nullptr}},
-                                  detector);
+      vision::Given given{image_.landmarks,
+                          angles_,
+                          arrival_.face,
+                          arrival_.if_unclear,
+                          {.colour = network != nullptr}};
+      if (place_ && given.landmarks.empty()) given.landmarks[""] = *place_;
+      analysis_ = arrival_.analysis != nullptr ? *arrival_.analysis
+                                               : vision::analyse(arrival_.photo, given, detector);
       check_landmarks(image_.landmarks, analysis_.width, analysis_.height);
       result_.is_unclear = analysis_.is_unclear;
       if (network != nullptr && analysis_.chip) measure_with(*network);
@@ -194,26 +199,16 @@ class Intake {
     database_.run(
         "INSERT INTO main.face_images (name, subject, pose, pose_source, width, height, "
         "attributes, fingerprint)"
-        " VALUES (?1, ?2, nullif(?3, ''), iif(?3 <> '', 'given', NULL), ?4, ?5, ?6, ?7)",
+        " VALUES (?1, nullif(?2, ''), nullif(?3, ''), iif(?3 <> '', 'given', NULL), ?4, ?5, ?6, "
+        "?7)",
         name_, subject_, pose.name, only_if(is_photo, analysis_.width),
         only_if(is_photo, analysis_.height), arrival_.attributes, fingerprint_);
     const int64_t id = database_.last_rowid();
     if (!image_.vector.empty()) attach_vector(database_, id, image_.vector);
     if (is_photo)
       database_.run("INSERT INTO main.face_regions (image_id, file_id) VALUES (?1, ?2)", id,
-                    file_id());
+                    store_file(database_, fingerprint_, arrival_.photo));
     return id;
-  }
-
-  // A fingerprint can be forged, so the bytes are compared too.
-  int64_t file_id() const {
-    const auto same =
-        database_.integers("SELECT id FROM main.face_files WHERE fingerprint = ?1 AND photo = ?2",
-                           fingerprint_, arrival_.photo);
-    if (!same.empty()) return same.front();
-    database_.run("INSERT INTO main.face_files (fingerprint, photo) VALUES (?1, ?2)", fingerprint_,
-                  arrival_.photo);
-    return database_.last_rowid();
   }
 
   void store_landmarks(int64_t id) const {
@@ -253,6 +248,7 @@ class Intake {
   std::string subject_;
   std::string fingerprint_;
   std::optional<vision::Angles> angles_;  // as given
+  std::optional<vision::Point> place_;    // so that it is not taken for another face of its photo
   vision::Analysis analysis_;
   Image measured_;
   Added result_;
@@ -288,6 +284,16 @@ int64_t add_image(Session& session, const Arrival& arrival) {
   const Added added = add_images(session, {&arrival, 1}).front();
   if (!added.error.empty()) throw Error("{}", added.error);
   return added.id;
+}
+
+// A fingerprint can be forged, so the bytes are compared too.
+int64_t store_file(Database& database, std::string_view fingerprint, ByteView photo) {
+  const auto same = database.integers(
+      "SELECT id FROM main.face_files WHERE fingerprint = ?1 AND photo = ?2", fingerprint, photo);
+  if (!same.empty()) return same.front();
+  database.run("INSERT INTO main.face_files (fingerprint, photo) VALUES (?1, ?2)", fingerprint,
+               photo);
+  return database.last_rowid();
 }
 
 void redetect(Session& session, int64_t id, std::optional<int> face) {

@@ -21,6 +21,7 @@ struct Arrival {
   vision::IfUnclear if_unclear = vision::IfUnclear::refuse;
   bool any_vector_length = false;  // otherwise it must be that of the vectors already stored
   bool keeps_landmarks = false;    // of a stored image: only its pose changes
+  const vision::Analysis* analysis = nullptr;  // of a face already found, which needs no subject
 };
 
 struct Added {
@@ -37,6 +38,9 @@ std::vector<Added> add_images(Session& session, std::span<const Arrival> arrival
 
 // One image, whose fault is thrown.
 int64_t add_image(Session& session, const Arrival& arrival);
+
+// The id of the row of face_files that holds this photo, which is added if there is none.
+int64_t store_file(Database& database, std::string_view fingerprint, ByteView photo);
 
 // Looks again for the landmarks and pose of a stored photo, but for those that were given.
 void redetect(Session& session, int64_t id, std::optional<int> face);

@@ -1,0 +1,119 @@
+// sqlite-face show: the people and their faces, or a search's probes and hits, as one page.
+#include "cli/commands/people/likening.h"
+#include "cli/decision.h"
+#include "cli/render/output.h"
+#include "cli/render/people/page.h"
+#include "store/people/album.h"
+#include "store/people/photos.h"
+
+namespace face::cli::show_command {
+namespace {
+
+struct Request {
+  DatabaseOptions database;
+  std::optional<std::filesystem::path> output;
+  store::AlbumRequest album;
+  std::vector<std::string> probes;
+  int64_t k = 5;
+};
+
+Pictures pictures_of(store::Session& session, const std::vector<int64_t>& ids) {
+  std::vector<Bytes> files = thumbnails_of(session, ids, picture_side);
+  Pictures pictures;
+  for (size_t i = 0; i < ids.size(); ++i) pictures[ids[i]] = std::move(files[i]);
+  return pictures;
+}
+
+std::string show_people(store::Session& session, const Request& request) {
+  store::Snapshot snapshot(session);
+  const store::Album album = make_album(snapshot, request.album);
+  std::vector<int64_t> ids;
+  for (const store::AlbumPerson& person : album.people) {
+    for (const store::AlbumFace& face : person.shown) ids.push_back(face.id);
+  }
+  return people_page(album, request.album.gallery, pictures_of(session, ids));
+}
+
+// Empty for a vector.
+Bytes probe_picture(store::Session& session, const NamedFace& probe) {
+  store::Statement value = session.database.prepare("SELECT ?");
+  probe.bind_to(value.bind());
+  value.step();
+  if (value.type(0) == store::Type::integer)
+    return thumbnails_of(session, std::vector{value.integer(0)}, picture_side).front();
+  if (value.type(0) != store::Type::blob) return {};
+  try {
+    std::vector<std::optional<vision::FaceBox>> box(1);
+    store::Statement face =
+        session.database.query("SELECT x, y, width, height FROM face_detect(?)", value.blob(0));
+    if (face.step()) box[0] = {face.real(0), face.real(1), face.real(2), face.real(3)};
+    return vision::thumbnails(value.blob(0), box, picture_side).front();
+  } catch (const Error&) {
+    return {};  // the search took it, so it is a file of float32 numbers
+  }
+}
+
+ShownSearch search_for(store::Session& session, const Request& request, const std::string& name) {
+  store::Database& database = session.database;
+  const NamedFace probe(database, name);
+  const DecisionOptions decision{.model = request.album.likening.model};
+  store::Statement hits = prepare_with_model(
+      database, "SELECT subject, image_id, score FROM face_search(?, ?, ?{})", decision.model);
+  probe.bind_to(hits.bind(request.album.gallery));
+  bind_model(hits.bind_more(request.k), decision.model);
+  ShownSearch shown{name};
+  while (hits.step()) shown.hits.push_back({hits.string(0), hits.integer(1), hits.real(2)});
+  shown.picture = probe_picture(session, probe);
+  try {
+    const double threshold = choose_threshold(database, decision, request.album.gallery);
+    for (ShownHit& hit : shown.hits) hit.is_match = hit.score >= threshold;
+    shown.verdict = fmt::format("A match needs a score of {:.2f}.", threshold);
+  } catch (const Error& error) {
+    shown.verdict = fmt::format("No decision: {}.", error.what());
+  }
+  if (shown.hits.empty()) shown.verdict = "No face could be compared.";
+  return shown;
+}
+
+std::string show_search(store::Session& session, const Request& request) {
+  std::vector<ShownSearch> searches;
+  std::vector<int64_t> ids;
+  for (const std::string& probe : request.probes) {
+    searches.push_back(search_for(session, request, probe));
+    for (const ShownHit& hit : searches.back().hits) ids.push_back(hit.image_id);
+  }
+  return search_page(request.album.gallery.value_or(""), searches, pictures_of(session, ids));
+}
+
+void run(const Request& request) {
+  Connection connection(request.database, Access::existing);
+  Output output(request.output, {request.probes.begin(), request.probes.end()});
+  fmt::print("{}",
+             (request.probes.empty() ? show_people : show_search)(connection.session(), request));
+  output.finish();
+}
+
+void define(CLI::App& app) {
+  const auto request = std::make_shared<Request>();
+  store::AlbumRequest& album = request->album;
+  add_database_options(app, request->database);
+  app.add_option("-o,--output", request->output, "The HTML file to write")->required();
+  CLI::Option* gallery = app.add_option("--gallery", album.gallery, "Only this gallery's images");
+  CLI::Option* subject = app.add_option("--subject", album.subjects, "Only these people");
+  app.add_option("--faces", album.most_faces,
+                 fmt::format("The most to show of each person (default: {})", album.most_faces))
+      ->check(CLI::Range(1, 1'000'000).description(""));
+  CLI::Option* search = app.add_option("--search", request->probes,
+                                       "Show these probes beside their hits in the gallery")
+                            ->needs(gallery)
+                            ->excludes(subject);
+  app.add_option("-k", request->k, "How many subjects to show for each probe (default: 5)")
+      ->needs(search);
+  add_likening_options(app, album.likening, "The mean likeness below which a face is doubtful");
+  app.callback([request] { run(*request); });
+}
+
+const Command command("show", "Write a page of the people and their faces", define);
+
+}  // namespace
+}  // namespace face::cli::show_command
