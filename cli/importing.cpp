@@ -76,16 +76,27 @@ void print_notes(std::FILE* stream, const loader::Dataset& dataset, const loader
   }
 }
 
-void print_counts(const loader::Dataset& dataset, const loader::Summary& summary, Format format) {
-  const std::vector<std::pair<std::string, size_t>> counts = {
-      {"images", dataset.images.size()},
-      {"subjects", count_subjects(dataset)},
-      {"added", summary.added},
-      {"updated", summary.updated},
-      {"unchanged", summary.unchanged},
-      {"skipped", summary.skipped.size()},
-      {"without_face", summary.without_face.size() + summary.several_faces.size()},
-      {"protocols", summary.protocols.size()}};
+std::vector<std::pair<std::string, size_t>> counts_of(const loader::Dataset& dataset,
+                                                      const loader::Summary& summary) {
+  return {{"images", dataset.images.size()},
+          {"subjects", count_subjects(dataset)},
+          {"added", summary.added},
+          {"updated", summary.updated},
+          {"unchanged", summary.unchanged},
+          {"skipped", summary.skipped.size()},
+          {"without_face", summary.without_face.size() + summary.several_faces.size()},
+          {"protocols", summary.protocols.size()}};
+}
+
+}  // namespace
+
+DatabaseOptions database_for_import(DatabaseOptions database, const loader::WriteOptions& options) {
+  database.writes_nothing = options.dry_run;
+  if (options.dry_run && !std::filesystem::exists(database.path)) database.path = ":memory:";
+  return database;
+}
+
+void print_counts(const std::vector<std::pair<std::string, size_t>>& counts, Format format) {
   std::vector<std::string> columns;
   Row row;
   for (const auto& [name, count] : counts) {
@@ -96,8 +107,6 @@ void print_counts(const loader::Dataset& dataset, const loader::Summary& summary
   table.add(row);
   table.finish();
 }
-
-}  // namespace
 
 void add_import_options(CLI::App& app, Importing what, ImportOptions& options) {
   loader::WriteOptions& write = options.write;
@@ -140,19 +149,17 @@ loader::Dataset with_pose_angles(loader::Dataset dataset, const ImportOptions& o
   return dataset;
 }
 
-void import_dataset(DatabaseOptions database, const loader::Dataset& dataset,
+void import_dataset(const DatabaseOptions& database, const loader::Dataset& dataset,
                     const loader::WriteOptions& options, Format format) {
-  const std::string path = database.path;
-  database.writes_nothing = options.dry_run;
-  if (options.dry_run && !std::filesystem::exists(path)) database.path = ":memory:";
-  Connection connection(database, Access::any);
+  const std::string& path = database.path;
+  Connection connection(database_for_import(database, options), Access::any);
   // Listed pairs arrive in no order of their probes, so that index must fit in the page cache.
   connection.database().run_script("PRAGMA cache_size = -48000; PRAGMA temp_store = MEMORY");
   const loader::Summary summary = loader::write(connection.session(), dataset, options);
   if (format == Format::aligned) {
     print_summary(dataset, summary, path, options.dry_run);
   } else {
-    print_counts(dataset, summary, format);
+    print_counts(counts_of(dataset, summary), format);
     print_notes(stderr, dataset, summary, path);
   }
 }

@@ -14,8 +14,8 @@ enum ExitStatus { success = 0, no_match = 1, failure = 2, interrupted = 130 };
 
 void add_commands(CLI::App& app) {
   const std::map<std::string, std::string> group_descriptions = {
-      {"export", "Write scores, photos, a gallery or a model to files"},
-      {"import", "Add photos, protocols or scores to a database"},
+      {"export", "Write scores, trials, photos, a gallery or a model to files"},
+      {"import", "Add photos, vectors, protocols or scores to a database"},
       {"model", "Add, fetch, list or remove models and networks"}};
   std::map<std::string, CLI::App*> groups;
 

@@ -31,6 +31,10 @@ inline CLI::App* add_score_file_options(CLI::App& app, loader::ScoreFiles& reque
   group->add_option("--fold", request.fold, "The fold of these trials");
   group->add_option("--pose", request.pose, "Their probes' pose");
   group->add_option("--dataset", request.dataset, "Prefix subjects' names with DATASET/");
+  group->add_option("--probes", request.probe_names, "The names of a .npy matrix's rows")
+      ->type_name("LIST");
+  group->add_option("--gallery", request.gallery_names, "And of its columns (default: the same)")
+      ->type_name("LIST");
   return group;
 }
 

@@ -32,10 +32,13 @@ struct ListedImage : vision::Image {
   std::string origin;       // the row that lists it, if any: "manifest.csv:12"
 };
 
+using evaluation::ListedTemplate;
 using evaluation::Members;
 using evaluation::only_fold;
 using evaluation::Pairs;
 using evaluation::Protocol;
+using evaluation::TemplatePair;
+using evaluation::TemplateSet;
 
 // What a list says of two images, by name. Their subjects must bear it out.
 struct ClaimedPair {
@@ -50,6 +53,7 @@ struct Dataset {
   std::map<std::string, Attributes> subjects;  // only those with attributes need be here
   std::vector<Protocol> protocols;
   std::vector<ClaimedPair> claims;
+  bool names_loosely = false;  // the protocols' names need not be exact: see Catalogue
   std::set<std::filesystem::path> landmark_files;  // those that belong to one of the images
   std::vector<std::string> notes;  // for the user: what is missing or was left out, and why
 

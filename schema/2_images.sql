@@ -153,6 +153,7 @@ WHEN NEW.id <> OLD.id BEGIN
   UPDATE face_enrolments SET image_id = NEW.id WHERE image_id = OLD.id;
   UPDATE face_protocol_images SET image_id = NEW.id WHERE image_id = OLD.id;
   UPDATE face_protocol_templates SET image_id = NEW.id WHERE image_id = OLD.id;
+  UPDATE face_protocol_overlaps SET image_id = NEW.id WHERE image_id = OLD.id;
   UPDATE face_protocol_pairs
   SET gallery_id = iif(gallery_id = OLD.id, NEW.id, gallery_id),
       probe_id = iif(probe_id = OLD.id, NEW.id, probe_id)
@@ -172,6 +173,7 @@ CREATE TRIGGER main.face_images_delete AFTER DELETE ON face_images BEGIN
   DELETE FROM face_enrolments WHERE image_id = OLD.id;
   DELETE FROM face_protocol_images WHERE image_id = OLD.id;
   DELETE FROM face_protocol_templates WHERE image_id = OLD.id;
+  DELETE FROM face_protocol_overlaps WHERE image_id = OLD.id;
   DELETE FROM face_protocol_pairs WHERE gallery_id = OLD.id OR probe_id = OLD.id;
   DELETE FROM face_scores WHERE gallery_id = OLD.id OR probe_id = OLD.id;
   INSERT INTO face_image_changed VALUES (OLD.id);

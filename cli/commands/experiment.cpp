@@ -4,6 +4,8 @@
 #include <map>
 
 #include "cli/command.h"
+#include "cli/render/figures.h"
+#include "cli/render/output.h"
 #include "support/options.h"
 
 namespace face::cli::experiment_command {
@@ -27,6 +29,7 @@ struct Request {
   std::vector<std::string> names;
   std::string options = "{}";
   bool print_sql = false;
+  std::optional<std::filesystem::path> figures;
   Format format = Format::aligned;
 };
 
@@ -63,6 +66,42 @@ std::string script_for(const Experiment& experiment, const Request& request,
   return script;
 }
 
+// A row has a system, a pose and a rate, and perhaps a condition that splits the system's line.
+class Drawing {
+ public:
+  void add(const store::Statement& row) {
+    std::map<std::string_view, std::string> labels;
+    std::optional<double> rate;
+    for (int i = 0; i < row.columns(); ++i) {
+      const auto title = rate_titles.find(row.column_name(i));
+      if (title == rate_titles.end()) {
+        labels[row.column_name(i)] = row.string(i);
+      } else if (!row.is_null(i) && !rate) {
+        rate = row.real(i);
+        title_ = title->second;
+      }
+    }
+    const std::string& condition = labels["condition"];
+    if (rate)
+      rates_.push_back(
+          {labels["system"] + (condition.empty() ? "" : ", " + condition), labels["pose"], *rate});
+  }
+
+  void write(const std::filesystem::path& folder, const Experiment& experiment) const {
+    if (rates_.empty()) throw Error("{} gave no rates to draw", experiment.name);
+    create_directories(folder);
+    write_output(folder / fmt::format("{}.svg", experiment.name),
+                 report::chart_by_place(rates_, experiment.title(), title_).svg() + '\n');
+  }
+
+ private:
+  inline static const std::map<std::string_view, std::string> rate_titles = {
+      {"eer_percent", "Equal error rate (%)"}, {"rank1_percent", "Recognition rate (%)"}};
+
+  std::vector<report::PlacedRate> rates_;
+  std::string title_;
+};
+
 void run(const Request& request) {
   std::vector<Experiment> chosen(request.names.size());
   std::ranges::transform(request.names, chosen.begin(), find_experiment);
@@ -79,7 +118,10 @@ void run(const Request& request) {
                  experiment.title());
     }
     store::Statement rows = database.prepare(script);
-    print_rows(rows, request.format, {{"eer_percent", 2}, {"rank1_percent", 2}});
+    Drawing drawing;
+    print_rows(rows, request.format, {{"eer_percent", 2}, {"rank1_percent", 2}},
+               [&] { drawing.add(rows); });
+    if (request.figures) drawing.write(*request.figures, experiment);
   }
 }
 
@@ -92,6 +134,8 @@ void define(CLI::App& app) {
   app.add_option("--options", request->options,
                  "Training options for every method, as a JSON object; a figure's own prevail");
   app.add_flag("--sql", request->print_sql, "Print the scripts instead of running them");
+  app.add_option("--figures", request->figures, "Also draw each, as NAME.svg in this folder")
+      ->type_name("FOLDER");
   add_format_options(app, request->format);
   app.callback([request] {
     if (request->print_sql && request->names.empty()) throw Error("--sql needs DB PROTOCOL NAME");

@@ -1,7 +1,9 @@
-// sqlite-face import folder, feret, xm2vts, pie and lfw: trees of photos, as they are distributed.
+// sqlite-face import folder, feret, xm2vts, pie, lfw and cfp: trees of photos, as they are
+// distributed.
 #include <fmt/format.h>
 
 #include "cli/importing.h"
+#include "loader/datasets/cfp.h"
 #include "loader/datasets/feret.h"
 #include "loader/datasets/folder.h"
 #include "loader/datasets/lfw.h"
@@ -39,7 +41,7 @@ void define_folder(CLI::App& app) {
 
 void define_feret(CLI::App& app) {
   auto& options = define_tree(app, loader::read_feret);
-  add_paths(app, "--lists", options.lists, "A folder of partition lists outside ROOT");
+  add_paths(app, "--lists", options.lists, "A folder of partition lists, or the map, outside ROOT");
   add_landmark_options(app, options.landmarks);
   add_seed(app, options.seed);
 }
@@ -91,6 +93,11 @@ void define_lfw(CLI::App& app) {
   add_landmark_options(app, options.landmarks);
 }
 
+void define_cfp(CLI::App& app) {
+  add_landmark_options(app, define_tree(app, loader::read_cfp).landmarks);
+}
+
+const Command cfp("import cfp", "Import CFP and its two protocols", define_cfp);
 const Command folder("import folder", "Import a folder per person, or photos named by a pattern",
                      define_folder);
 const Command feret("import feret", "Import FERET, gray or colour, and its protocols",

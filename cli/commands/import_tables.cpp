@@ -35,8 +35,8 @@ void define_protocol(CLI::App& app) {
   });
   app.add_option(
          "FILE", request->file,
-         "A table with role and path, or gallery and probe; optionally protocol, fold, split "
-         "and closed_set")
+         "A table with role and path, or gallery and probe; optionally protocol, fold, split, "
+         "template, media and closed_set. Or a pair list, such as LFW's")
       ->required();
   app.add_option("--dataset", request->options.dataset,
                  "The prefix that the images were imported with")
@@ -44,6 +44,10 @@ void define_protocol(CLI::App& app) {
   app.add_option("--name", request->options.name, "The protocol's name (default: as in the file)");
   app.add_flag("--closed-set", request->options.closed_set,
                "The protocol trains on its evaluation subjects by design");
+  app.add_option("--pairs", request->options.template_pairs, "The trials between FILE's templates")
+      ->type_name("LIST");
+  app.add_flag("--cross-train", request->options.trains_on_other_folds,
+               "Give each fold of pairs the other folds' people as its world set");
 }
 
 const Command manifest("import manifest", "Import the photos that a table lists", define_manifest);

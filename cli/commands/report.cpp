@@ -1,25 +1,23 @@
-// sqlite-face report: the error rates of stored runs or of score files, as a table or a page.
+// sqlite-face report: the error rates of stored runs or of score files, as a table, a page or
+// figures.
 #include "cli/command.h"
+#include "cli/render/figures.h"
 #include "cli/render/html.h"
-#include "cli/render/latex.h"
 #include "cli/render/output.h"
+#include "cli/render/report_table.h"
 #include "cli/score_options.h"
-#include "evaluation/report/analysis.h"
-#include "evaluation/report/tables.h"
 #include "loader/scores/summary.h"
 #include "loader/scores/write.h"
 
 namespace face::cli::report_command {
 namespace {
 
-struct Request {
+struct Request : TableRequest {
   DatabaseOptions database;
   loader::ScoreFiles scores;
-  report::Scope scope;
-  std::string table = "summary";
-  Format format = Format::aligned;
-  bool latex = false;
   bool html = false;
+  std::string figure;
+  std::optional<std::filesystem::path> figures;
   std::optional<std::filesystem::path> output;
 };
 
@@ -30,8 +28,10 @@ void choose_format_by_output(Request& request) {
   request.latex = extension == ".tex";
   if (extension == ".csv") request.format = Format::csv;
   if (extension == ".json") request.format = Format::json;
-  if (!request.html && !request.latex && request.format == Format::aligned && extension != ".txt") {
-    throw Error("-o is {}; expected a name ending in .html, .tex, .csv, .json or .txt",
+  if (extension == ".svg" && request.figure.empty()) request.figure = "det";
+  if (!request.html && !request.latex && request.format == Format::aligned &&
+      request.figure.empty() && extension != ".txt") {
+    throw Error("-o is {}; expected a name ending in .html, .tex, .csv, .json, .svg or .txt",
                 quote(request.output->string()));
   }
 }
@@ -67,15 +67,19 @@ report::Report analyse(const Request& request, bool from_files) {
   return report::analyse(connection.session(), request.scope);
 }
 
-void print(const report::Table& table, Format format) {
-  std::vector<std::string> columns;
-  columns.reserve(table.columns.size());
-  for (const report::Column& column : table.columns) {
-    columns.push_back(format == Format::aligned ? column.heading : column.key);
+std::string chosen_figure(const report::Report& report, const std::string& name) {
+  std::vector<std::string> names;
+  for (const report::Figure& figure : report::all_figures(report)) {
+    if (figure.name == name) return figure.chart.svg() + '\n';
+    names.push_back(figure.name);
   }
-  TablePrinter printer(columns, format);
-  for (const Row& row : table.rows) printer.add(row);
-  printer.finish();
+  throw Error("these runs have no figure {}; they have {}", quote(name), quote(names));
+}
+
+void write_figures(const report::Report& report, const std::filesystem::path& folder) {
+  create_directories(folder);
+  for (const report::Figure& figure : report::all_figures(report))
+    write_output(folder / (figure.name + ".svg"), figure.chart.svg() + '\n');
 }
 
 std::vector<std::filesystem::path> inputs_of(const loader::ScoreFiles& scores) {
@@ -88,24 +92,23 @@ std::vector<std::filesystem::path> inputs_of(const loader::ScoreFiles& scores) {
 void run(Request& request, const CLI::App& file_options) {
   choose_format_by_output(request);
   if (request.scope.faces && !request.html) throw Error("--faces needs -o FILE.html");
-  if (!request.scope.attributes.empty() && request.table == "summary")
-    request.table = "demographics";
-  const report::TableKind& kind = report::table_kinds().at(request.table);
-  request.scope.figures = request.html;
-  request.scope.identification = request.scope.demographics = request.html;
-  kind.widen(request.scope);
+  report::Scope& scope = request.scope;
+  if (request.name.empty()) request.name = scope.attributes.empty() ? "summary" : "demographics";
+  scope.figures = request.html || request.figures || !request.figure.empty();
+  scope.intervals = scope.figures;
+  scope.identification = request.html || request.figures || request.figure.ends_with("cmc");
+  scope.demographics = request.html;
+  request.kind().widen(scope);
   const report::Report report = analyse(request, names_score_files(request, file_options));
 
-  const std::string page = request.html ? report::html_page(report) : "";
-  report::Table table = kind.make(report);
-  if (!request.html && table.rows.empty()) throw Error("this table needs {}", kind.requirement);
+  const bool is_table = !request.html && request.figure.empty();
+  const report::Table table = is_table ? make_table(report, request) : report::Table();
+  const std::string text = is_table       ? ""
+                           : request.html ? report::html_page(report)
+                                          : chosen_figure(report, request.figure);
   Output output(request.output, inputs_of(request.scores));
-  if (request.format == Format::aligned) table.drop_empty_columns();
-  if (request.html || request.latex) {
-    fmt::print("{}", request.html ? page : report::latex_table(table));
-  } else {
-    print(table, request.format);
-  }
+  is_table ? print_table(table, request) : fmt::print("{}", text);
+  if (request.figures) write_figures(report, *request.figures);
   output.finish();
 }
 
@@ -115,13 +118,16 @@ void define(CLI::App& app) {
   app.get_option("DB")->required(false)->description("A database, or a score file");
   app.add_option("FILE", request->scores.files, "More score files");
   app.add_option("-o,--output", request->output,
-                 "FILE.html for the whole report; FILE.tex, .csv, .json or .txt for one table");
+                 "FILE.html for the whole report; FILE.tex, .csv, .json or .txt for one table; "
+                 "FILE.svg for one figure");
   app.add_option("--run", request->scope.runs, "Only this run; for score files, one name for all")
       ->allow_extra_args(false);
-  app.add_option("--table", request->table, "Which table to print (default: summary)")
-      ->check(CLI::IsMember(report::table_kinds()));
-  add_format_options(app, request->format);
-  app.add_flag("--latex", request->latex, "Print LaTeX")->excludes("--csv")->excludes("--json");
+  add_table_options(app, *request);
+  app.add_option("--figure", request->figure,
+                 "Write this figure as SVG: det (default), roc, cmc, poses or scores");
+  app.add_option("--figures", request->figures,
+                 "Also write every figure as an SVG file, in this folder")
+      ->type_name("FOLDER");
   app.add_option("--by", request->scope.attributes, "Group by this attribute (default: by each)")
       ->allow_extra_args(false);
   app.add_option("--fmr", request->scope.fmr,

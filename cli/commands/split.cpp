@@ -20,17 +20,23 @@ void define(CLI::App& app) {
   app.add_option("--dataset", options->dataset, "Only subjects whose names start with NAME/")
       ->type_name("NAME");
   app.add_option("--folds", options->folds, "How many groups are tested in turn (default: 2)")
-      ->check(CLI::Range(2, 1000).description(""));
+      ->check(CLI::Range(1, 1000).description(""));
   app.add_flag("--dev", options->dev, "Keep one more group of each fold for development");
   app.add_option("--seed", options->seed, "Decides the groups (default: 0)");
   app.add_option("--gallery-pose", options->gallery_pose,
                  "The gallery's pose (default: each subject's most frontal)");
   app.add_option("--gallery-images", options->gallery_images, "How many per subject (default: 1)")
       ->check(CLI::Range(1, 1000).description(""));
+  app.add_option("--unknown", options->unknown,
+                 "The share of tested subjects who are not enrolled: an open set")
+      ->check(CLI::Range(0.0, 1.0).description(""));
+  app.add_option(
+         "--train-images", options->train_images,
+         "Train on and enrol this many images of everyone, drawn anew for each fold: a closed set")
+      ->check(CLI::Range(1, 1000).description(""));
 }
 
-const Command command("split", "Make a protocol that never trains on the subjects that it tests",
-                      define);
+const Command command("split", "Make a seeded protocol of the stored images", define);
 
 }  // namespace
 }  // namespace face::cli::split_command

@@ -1,6 +1,9 @@
 #include "cli/render/figures.h"
 
 #include <algorithm>
+#include <cctype>
+#include <numeric>
+#include <set>
 
 #include "evaluation/report/tables.h"
 #include "metrics/plot/curves.h"
@@ -47,16 +50,23 @@ double highest_point(const std::vector<Series>& all) {
   return highest;
 }
 
-Chart eer_chart(const std::vector<const Section*>& sections) {
-  const auto poses = poses_of(sections);
-  const auto runs = static_cast<double>(sections.size());
-  Chart chart{.description = "Equal error rate by pose",
+// Without series yet.
+Chart chart_of_poses(const std::string& description, const std::vector<std::string>& poses) {
+  Chart chart{.description = description,
               .x = {"Pose of the probe", -0.5, static_cast<double>(poses.size()) - 0.5},
               .width = page_width,
               .height = 220};
-  for (const auto& pose : poses) {
-    chart.x.ticks.push_back({static_cast<double>(chart.x.ticks.size()), pose_name(pose)});
-  }
+  for (const std::string& pose : poses)
+    chart.x.ticks.push_back({static_cast<double>(chart.x.ticks.size()), pose});
+  return chart;
+}
+
+Chart eer_chart(const std::vector<const Section*>& sections) {
+  const auto poses = poses_of(sections);
+  const auto runs = static_cast<double>(sections.size());
+  std::vector<std::string> names(poses.size());
+  std::ranges::transform(poses, names.begin(), pose_name);
+  Chart chart = chart_of_poses("Equal error rate by pose", names);
   for (const Section* section : sections) {
     const size_t run = chart.series.size();
     const double offset = (static_cast<double>(run) - (runs - 1) / 2) * std::min(0.14, 0.8 / runs);
@@ -115,21 +125,32 @@ void add_curves(std::vector<Figure>& figures, const std::vector<Line>& lines,
   }
   const std::string end = by + (has_folds ? ". The folds are pooled." : ".");
   if (!curves.empty()) {
-    figures.push_back({metrics::det_chart(curves),
+    figures.push_back({"det", metrics::det_chart(curves),
                        "Detection error trade-off" + end +
                            " Axes are normal deviates; on the grey line the two rates are equal."});
-    figures.push_back({metrics::roc_chart(curves), "Receiver operating characteristic" + end});
+    figures.push_back(
+        {"roc", metrics::roc_chart(curves), "Receiver operating characteristic" + end});
   }
   if (const auto cmc = cmc_chart(lines))
-    figures.push_back({*cmc, "Cumulative match characteristic" + end});
+    figures.push_back({"cmc", *cmc, "Cumulative match characteristic" + end});
 }
 
 }  // namespace
 
+std::vector<const Section*> sections_to_draw(const Report& report) {
+  std::vector<const Section*> sections;
+  for (const Section& section : report.sections) {
+    if (!sections.empty() && sections.back()->run == section.run) sections.pop_back();
+    sections.push_back(&section);
+  }
+  return sections;
+}
+
 std::vector<Figure> figures_of_runs(const std::vector<const Section*>& sections) {
   std::vector<Figure> figures;
   if (poses_of(sections).size() > 1) {
-    figures.push_back({eer_chart(sections), "Equal error rate by pose. Bars are 95% intervals."});
+    figures.push_back(
+        {"poses", eer_chart(sections), "Equal error rate by pose. Bars are 95% intervals."});
   }
   if (sections.size() < 2) return figures;
   std::vector<Line> lines;
@@ -151,10 +172,57 @@ std::vector<Figure> figures_of_one_run(const Section& section) {
   add_curves(figures, lines, has_poses ? " by pose" : "");
   if (const Histogram& histogram = section.pooled.histogram;
       !histogram.genuine.empty() || !histogram.impostor.empty()) {
-    figures.push_back(
-        {histogram_chart(histogram), "Distributions of the scores, without far outliers."});
+    figures.push_back({"scores", histogram_chart(histogram),
+                       "Distributions of the scores, without far outliers."});
   }
   return figures;
+}
+
+std::vector<Figure> all_figures(const Report& report) {
+  const std::vector<const Section*> sections = sections_to_draw(report);
+  std::vector<Figure> figures = figures_of_runs(sections);
+  std::set<std::string> prefixes;
+  for (const Section* section : sections) {
+    std::string prefix = sections.size() > 1 ? section->run + '-' : "";
+    std::ranges::replace_if(
+        prefix, [](unsigned char letter) { return std::isalnum(letter) == 0 && letter != '_'; },
+        '-');
+    while (!prefixes.insert(prefix).second) prefix += '-';
+    for (Figure& figure : figures_of_one_run(*section)) {
+      figure.name.insert(0, prefix);
+      figures.push_back(std::move(figure));
+    }
+  }
+  return figures;
+}
+
+Chart chart_by_place(const std::vector<PlacedRate>& rates, const std::string& description,
+                     const std::string& rate_title) {
+  const auto number = [](std::vector<std::string>& names, const std::string& name) {
+    const size_t place = std::ranges::find(names, name) - names.begin();
+    if (place == names.size()) names.push_back(name);
+    return place;
+  };
+  std::vector<std::string> systems;
+  std::vector<std::string> places;
+  std::map<size_t, std::map<size_t, std::vector<double>>> found;
+  for (const PlacedRate& rate : rates)
+    found[number(systems, rate.series)][number(places, rate.place)].push_back(rate.percent / 100);
+
+  Chart chart = chart_of_poses(description, places);
+  for (const auto& [system, by_place] : found) {
+    Series dots{.label = systems[system], .style = system, .mark = Mark::dots};
+    for (const auto& [place, values] : by_place) {
+      dots.points.push_back({static_cast<double>(place), std::reduce(values.begin(), values.end()) /
+                                                             static_cast<double>(values.size())});
+    }
+    Series line{.style = system, .points = dots.points};
+    if (places.back() == pose_name(all_poses) && by_place.contains(places.size() - 1))
+      line.points.pop_back();
+    chart.series.insert(chart.series.end(), {line, dots});
+  }
+  chart.y = metrics::linear_axis(rate_title, 0, highest_point(chart.series), 100);
+  return chart;
 }
 
 }  // namespace face::report

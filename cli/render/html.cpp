@@ -79,13 +79,9 @@ std::string portrait_html(const Portrait& portrait) {
 
 class Page {
  public:
-  explicit Page(const Report& report) : report_(report) {
-    for (const Section& section : report.sections) {
+  explicit Page(const Report& report) : report_(report), shown_(sections_to_draw(report)) {
+    for (const Section& section : report.sections)
       has_splits_ = has_splits_ || section.split != "eval";
-      // A run's figures are of its last split, which is eval if it has one.
-      if (!shown_.empty() && shown_.back()->run == section.run) shown_.pop_back();
-      shown_.push_back(&section);
-    }
   }
 
   std::string finish() && {
@@ -95,15 +91,26 @@ class Page {
     if (shown_.size() == 1) add_figures(figures_of_one_run(*shown_.front()));
     add_table("summary", "Verification");
     add_table("comparison");
+    add_table("tar");
+    add_table("accuracy");
     add_table("transfer");
+    if (has_several_protocols()) add_table("protocols");
     add_table("identification", "Identification");
+    add_table("fnir");
     add_table("demographics", "Groups");
     add_table("inequity");
     for (const Section* section : shown_) add_run(*section);
+    add_table("runs", "Provenance");
     return fmt::format(page_template, style_sheet, body_, metrics::Resampling().resamples);
   }
 
  private:
+  bool has_several_protocols() const {
+    return std::ranges::any_of(shown_, [&](const Section* section) {
+      return section->provenance.protocol != shown_.front()->provenance.protocol;
+    });
+  }
+
   void add_lead() {
     uint64_t trials = 0;
     for (const Section& section : report_.sections) {
@@ -117,12 +124,9 @@ class Page {
   }
 
   void add_table(const std::string& name, std::string_view heading = {}) {
-    Table table = table_kinds().at(name).make(report_);
+    Table table = table_kinds().at(name).for_people(report_);
     if (table.rows.empty()) return;
-    if (!has_splits_) {
-      for (Row& row : table.rows) row[1] = {};
-    }
-    table.drop_empty_columns();
+    for (const std::string& note : table.notes) table.caption += ' ' + note;
     if (!heading.empty()) body_ += fmt::format("<h2>{}</h2>\n", heading);
     body_ += fmt::format(
         "<p class=\"caption\"><b>Table {}.</b> {}</p>\n<div class=\"table\"><table>\n<thead><tr>",
@@ -143,7 +147,7 @@ class Page {
 
   void add_figures(const std::vector<Figure>& figures) {
     body_ += "<div class=\"figures\">\n";
-    for (const auto& [chart, caption] : figures)
+    for (const auto& [name, chart, caption] : figures)
       add_figure(chart.svg(), caption, chart.width > chart.height);
     body_ += "</div>\n";
   }

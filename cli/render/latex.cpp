@@ -1,5 +1,8 @@
 #include "cli/render/latex.h"
 
+#include <algorithm>
+#include <cctype>
+
 #include <fmt/format.h>
 
 #include "cli/render/table.h"
@@ -35,35 +38,58 @@ std::string cell_code(const Cell& cell) {
   return is_negative ? "$-$" + escape(text.substr(1)) : escape(text);
 }
 
-std::string line_of(const Row& row) {
-  std::vector<std::string> cells(row.size());
-  std::transform(row.begin(), row.end(), cells.begin(), cell_code);
+std::string line_of(const std::vector<std::string>& cells) {
   return fmt::format("    {} \\\\\n", fmt::join(cells, " & "));
+}
+
+std::string body_of(const Table& table) {
+  std::string body;
+  for (size_t row = 0; row < table.rows.size(); ++row) {
+    std::vector<std::string> cells;
+    for (const Cell& cell : table.rows[row]) {
+      const bool is_bold = is_best(table, row, cells.size());
+      cells.push_back(is_bold ? "\\textbf{" + cell_code(cell) + '}' : cell_code(cell));
+    }
+    body += line_of(cells);
+  }
+  return body;
+}
+
+std::string label_line(const std::string& label) {
+  const auto is_safe = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 || is_among(letter, ":-_./");
+  };
+  if (!std::ranges::all_of(label, is_safe))
+    throw Error("the label is {}; expected letters, digits and any of :-_./", quote(label));
+  return label.empty() ? "" : fmt::format("  \\label{{{}}}\n", label);
 }
 
 }  // namespace
 
-std::string latex_table(const Table& table) {
+std::string latex_table(const Table& table, const std::string& label) {
   std::string alignment;
-  Row headings;
+  std::vector<std::string> headings;
   for (const Column& column : table.columns) {
     alignment += column.is_label ? 'l' : 'r';
-    headings.emplace_back(column.heading);
+    headings.push_back(escape(column.heading));
   }
-  std::string body;
-  for (const Row& row : table.rows) body += line_of(row);
+  std::string caption = table.caption;
+  for (const std::string& note : table.notes) caption += ' ' + note;
+  std::string comments;
+  for (const std::string& line : table.provenance) comments += "% " + cli::printable(line) + '\n';
   return fmt::format(R"(% Needs \usepackage{{booktabs}}
-\begin{{table}}
+{}\begin{{table}}
   \centering
   \caption{{{}}}
-  \begin{{tabular}}{{{}}}
+{}  \begin{{tabular}}{{{}}}
     \toprule
 {}    \midrule
 {}    \bottomrule
   \end{{tabular}}
 \end{{table}}
 )",
-                     escape(table.caption), alignment, line_of(headings), body);
+                     comments, escape(caption), label_line(label), alignment, line_of(headings),
+                     body_of(table));
 }
 
 }  // namespace face::report

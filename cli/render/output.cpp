@@ -9,12 +9,19 @@
 #include "support/files.h"
 
 namespace face::cli {
+namespace {
+
+void refuse_database(const std::filesystem::path& file) {
+  if (is_database(file)) throw Error("{} is a database, and is not overwritten", file.string());
+}
+
+}  // namespace
 
 Output::Output(const std::optional<std::filesystem::path>& file,
                const std::vector<std::filesystem::path>& inputs) {
   if (!file) return;
   name_ = file->string();
-  if (is_database(*file)) throw Error("{} is a database, and is not overwritten", name_);
+  refuse_database(*file);
   for (const std::filesystem::path& input : inputs) {
     std::error_code absent;
     if (equivalent(*file, input, absent)) throw Error("{} is also an input", name_);
@@ -29,6 +36,11 @@ void Output::finish() {
   if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
     throw Error("{}: {}", name_, std::strerror(errno));
   file_->commit();
+}
+
+void write_output(const std::filesystem::path& file, std::string_view content) {
+  refuse_database(file);
+  write_file(file, bytes_of(content));
 }
 
 bool is_database(const std::filesystem::path& file) {

@@ -22,6 +22,9 @@ class Output {
   std::string name_;
 };
 
+// A whole file, under the same rules.
+void write_output(const std::filesystem::path& file, std::string_view content);
+
 // Whether this is a regular file that starts as a SQLite database does.
 bool is_database(const std::filesystem::path& file);
 

@@ -1,6 +1,6 @@
 #include "cli/render/runs.h"
 
-#include "evaluation/report/analysis.h"
+#include "cli/render/report_table.h"
 
 namespace face::cli {
 
@@ -22,6 +22,7 @@ void print_runs(store::Session& session, const std::vector<std::string>& runs, F
     for (const report::Result& result : section.results) add(result, result.pose.value_or("all"));
   }
   table.finish();
+  print_table_notes(report::overlap_notes(report), format);
 }
 
 }  // namespace face::cli

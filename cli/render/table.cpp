@@ -28,7 +28,8 @@ std::string render(const Cell& cell, Format format) {
     return format == Format::csv ? csv_field(*text) : dump_json(*text);
   }
   if (const auto* rounded = std::get_if<Rounded>(&cell)) {
-    return format == Format::aligned ? fmt::format("{:.{}f}", rounded->value, rounded->decimals)
+    return format == Format::aligned ? fmt::format("{:.{}f}{}", rounded->value, rounded->decimals,
+                                                   rounded->is_doubtful ? mark_of_doubt : "")
                                      : render_real(rounded->value, format);
   }
   if (const auto* real = std::get_if<double>(&cell)) return render_real(*real, format);
@@ -106,7 +107,8 @@ void TablePrinter::print_aligned() const {
   }
 }
 
-void print_rows(store::Statement& statement, Format format, const std::vector<Rounding>& rounded) {
+void print_rows(store::Statement& statement, Format format, const std::vector<Rounding>& rounded,
+                const std::function<void()>& at_each_row) {
   // Stepping first, so that a failing statement prints no header.
   bool has_row = statement.step();
   if (statement.columns() == 0) return;
@@ -123,6 +125,7 @@ void print_rows(store::Statement& statement, Format format, const std::vector<Ro
                            : cell_at(statement, i, format));
     }
     printer.add(std::move(row));
+    if (at_each_row) at_each_row();
   }
   printer.finish();
 }

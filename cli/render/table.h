@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -36,7 +37,8 @@ struct Rounding {
   int decimals;
 };
 void print_rows(store::Statement& statement, Format format,
-                const std::vector<Rounding>& rounded = {});
+                const std::vector<Rounding>& rounded = {},
+                const std::function<void()>& at_each_row = {});
 
 // Quoted where CSV needs it, and behind an apostrophe where a spreadsheet would see a formula.
 std::string csv_field(std::string_view text);

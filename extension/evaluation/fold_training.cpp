@@ -41,10 +41,37 @@ std::optional<Json> needed_pairs(Database& database, const ProtocolFold& fold) {
   return list;
 }
 
+// A tested image with a vector from that source, from which cosine takes the vectors' length.
+int64_t image_with_vector(Database& database, const ProtocolFold& fold, const std::string& source) {
+  for (const FoldSplit& trials : fold.splits) {
+    for (const int64_t id : trials.images()) {
+      if (database.exists("SELECT 1 FROM main.face_vectors WHERE image_id = ?1 AND source = ?2", id,
+                          source))
+        return id;
+    }
+  }
+  throw Error(
+      "no image that fold {} of protocol {} tests has a vector from the source {}; name one in the "
+      "option 'vectors', or a stored network in 'network'. The sources are: {}",
+      quote(fold.name), quote(fold.protocol), quote(source),
+      quote(database.strings("SELECT DISTINCT source FROM main.face_vectors ORDER BY 1")));
+}
+
 }  // namespace
 
 Bytes train_for_fold(store::Snapshot& snapshot, const ProtocolFold& fold, const std::string& method,
                      const Options& options) {
+  if (method == "embedding") {
+    std::vector<int64_t> example;
+    if (!options.has("network"))
+      example = {image_with_vector(snapshot.database, fold, options.text("vectors").value_or(""))};
+    // Uncalibrated, it is plain cosine, and learns nothing from the example.
+    if (fold.world.empty() && !options.flag("calibrate").value_or(false)) {
+      return train_model(snapshot,
+                         training_request(snapshot, method, options.with("calibrate", "false")),
+                         example);
+    }
+  }
   if (fold.world.empty()) {
     throw Error("fold {} of protocol {} has no world set to train on; name a stored model",
                 quote(fold.name), quote(fold.protocol));

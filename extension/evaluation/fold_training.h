@@ -9,7 +9,8 @@
 
 namespace face::evaluation {
 
-// Trains on the world set, for the pose pairs that the trials need.
+// Trains on the world set, for the pose pairs that the trials need. Without one, `embedding` is
+// plain cosine.
 Bytes train_for_fold(store::Snapshot& snapshot, const ProtocolFold& fold, const std::string& method,
                      const Options& options);
 

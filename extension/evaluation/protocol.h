@@ -1,6 +1,7 @@
 // A protocol before it is stored: its images go by name.
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -26,6 +27,33 @@ struct Pairs {
   std::string origin;
 };
 
+// The attribute of an image that is another scan of a stored photograph: that image's name.
+inline constexpr const char* copy_attribute = "copy_of";
+
+// Images of one subject that are compared as one.
+struct ListedTemplate {
+  std::string name;
+  std::string role;  // gallery or probe
+  std::vector<std::string> images;
+  std::vector<std::string> media;  // of each image: the video that it is a frame of, or empty
+  std::string origin;
+};
+
+// A listed trial, by places in TemplateSet::templates. There may be many millions.
+struct TemplatePair {
+  uint32_t probe;
+  uint32_t gallery;
+  int8_t genuine;  // as the list claims, or -1
+};
+
+// One split of one fold. Templates are in order of name, and pairs in order and without repeats.
+struct TemplateSet {
+  std::string fold;
+  std::string split;
+  std::vector<ListedTemplate> templates;
+  std::vector<TemplatePair> pairs;  // none: each probe meets the whole gallery
+};
+
 struct Protocol {
   std::string name;
   bool closed_set = false;
@@ -34,6 +62,11 @@ struct Protocol {
   bool may_lack_images = false;
   std::vector<Members> members;
   std::vector<Pairs> pairs;
+  std::vector<TemplateSet> template_sets;
+  // Each fold's world set is the other folds' pairs, without the people whom it tests.
+  bool trains_on_other_folds = false;
+  // The world set is the publisher's, and may hold probes.
+  bool has_published_world = false;
 };
 
 }  // namespace face::evaluation

@@ -1,21 +1,53 @@
 #include "evaluation/protocol_scores.h"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 
 #include "evaluation/fold_training.h"
-#include "evaluation/overlap.h"
 
 namespace face::evaluation {
+namespace {
+
+// Evenly spread over the world set, whose images mostly lie subject by subject.
+std::vector<int64_t> cohort_of(const ProtocolFold& fold, const ScoringOptions& options) {
+  const size_t size =
+      options.norm == Norm::none ? 0 : std::min(options.norm_size, fold.world.size());
+  std::vector<int64_t> ids(size);
+  for (size_t i = 0; i < size; ++i) ids[i] = fold.world[i * fold.world.size() / size];
+  return ids;
+}
+
+std::optional<int64_t> id_of(const Sample& sample) {
+  const bool is_image = sample.name.empty() && sample.images.size() == 1;
+  return is_image ? std::optional(sample.images.front()) : std::nullopt;
+}
+
+}  // namespace
 
 ProtocolScores::ProtocolScores(store::Session& session, EvaluationRequest request)
     : snapshot_(session),
       request_(std::move(request)),
+      options_(request_.options),
+      originals_(snapshot_.database),
       folds_left_(fold_names(snapshot_.database, request_.protocol)) {
-  if (request_.model) model_ = choose_model(snapshot_, request_.method, *request_.model);
+  request_.options = without_scoring_options(request_.options);
+  if (request_.model) {
+    if (request_.options.dump() != "{}")
+      throw Error("options are for training, and a stored model is already trained");
+    model_ = choose_model(snapshot_, request_.method, *request_.model);
+  }
+  const bool uses_cohort = options_.norm != Norm::none;
   for (const std::string& name : folds_left_) {
-    checked_overlap(snapshot_.database, read_fold(snapshot_.database, request_.protocol, name),
-                    request_.model);
+    const ProtocolFold fold = read_fold(snapshot_.database, request_.protocol, name);
+    if (uses_cohort && fold.world.size() < 2) {
+      throw Error("fold {} of protocol {} has no world set, which 'norm' takes as its cohort",
+                  quote(name), quote(fold.protocol));
+    }
+    Overlap own =
+        checked_overlap(snapshot_.database, fold, originals_, request_.model, uses_cohort);
+    overlap_.subjects.merge(own.subjects);
+    overlap_.photos.merge(own.photos);
   }
   std::ranges::reverse(folds_left_);
 }
@@ -32,89 +64,174 @@ bool ProtocolScores::next_fold() {
   if (folds_left_.empty()) return false;
   fold_ = read_fold(snapshot_.database, request_.protocol, folds_left_.back());
   folds_left_.pop_back();
+  Bytes blob;
   if (!request_.model) {
     model_.reset();
-    const Bytes blob = train_for_fold(snapshot_, fold_, request_.method, request_.options);
-    if (snapshot_.session.on_trained) snapshot_.session.on_trained(fold_.name, blob);
+    blob = train_for_fold(snapshot_, fold_, request_.method, request_.options);
     model_ = load_model(snapshot_, fmt::format("{}/{}", request_.method, fold_.name), blob);
+  } else if (on_fold) {
+    blob = store::read_model(snapshot_.database, *request_.model);
   }
+  if (options_.pool == Pool::features && !can_pool_features(*model_)) {
+    throw Error("only embedding can pool features, and this is {}; expected scores or max",
+                model_->method);
+  }
+  if (!options_.pool && std::ranges::any_of(fold_.splits, &FoldSplit::has_templates))
+    options_.pool = can_pool_features(*model_) ? Pool::features : Pool::scores;
+  if (on_fold) on_fold(fold_.name, blob, options_);
   split_ = 0;
   return true;
 }
 
+// A subject's enrolled images are claimed at once: as one sample, or by pooling their scores.
+void ProtocolScores::find_claims(std::vector<Sample>& gallery) {
+  std::map<std::string, std::vector<size_t>> enrolled;
+  for (size_t i = 0; i < gallery.size(); ++i) {
+    if (std::ranges::binary_search(trials().enrolled, gallery[i].images.front()))
+      enrolled[gallery[i].subject].push_back(i);
+  }
+  claim_of_.assign(gallery.size(), std::nullopt);
+  claims_ = 0;
+  for (const auto& [subject, places] : enrolled) {
+    if (places.size() < 2) continue;
+    if (options_.pool != Pool::features) {
+      for (const size_t i : places) claim_of_[i] = claims_;
+      ++claims_;
+      continue;
+    }
+    Sample& whole = gallery[places.front()];
+    for (const size_t i : std::span(places).subspan(1)) {
+      whole.images.push_back(std::exchange(gallery[i].images, {}).front());
+      whole.weights.push_back(1);
+      if (gallery[i].pose != whole.pose) whole.pose.clear();
+    }
+  }
+  std::erase_if(gallery, [](const Sample& sample) { return sample.images.empty(); });
+}
+
+void ProtocolScores::index_gallery() {
+  by_original_.clear();
+  by_image_.clear();
+  by_name_.clear();
+  for (size_t i = 0; const Sample& sample : scorer_->gallery()) {
+    if (lists_templates_) by_name_[sample.name] = i;
+    for (size_t j = 0; !lists_templates_ && j < sample.images.size(); ++j) {
+      by_image_[sample.images[j]] = i;
+      by_original_.emplace(originals_.of(sample.images[j]), i);
+    }
+    ++i;
+  }
+}
+
 bool ProtocolScores::next_split() {
   snapshot_.synchronise();
+  scorer_.reset();
   ++split_;
   while (split_ >= fold_.splits.size()) {
     if (!next_fold()) return false;
   }
-  store::Comparer comparer(snapshot_, *model_);
-  gallery_ = comparer.describe(trials().gallery);
-  probes_ = comparer.describe(trials().probes);
-  comparer.encode_for_all_pairs(gallery_, probes_);
-
-  std::map<std::string_view, std::vector<size_t>> enrolled;
-  for (size_t i = 0; i < gallery_.size(); ++i) {
-    if (std::ranges::binary_search(trials().enrolled, gallery_[i]->id)) {
-      enrolled[gallery_[i]->subject].push_back(i);
-    }
+  Database& database = snapshot_.database;
+  SampleScorer::Samples samples{trials().gallery_templates, trials().probe_templates,
+                                samples_of(database, cohort_of(fold_, options_))};
+  if (!trials().has_templates()) {
+    samples.gallery = samples_of(database, trials().gallery);
+    samples.probes = samples_of(database, trials().probes);
   }
-  claim_of_.assign(gallery_.size(), std::nullopt);
-  claims_ = 0;
-  for (const auto& [subject, images] : enrolled) {
-    if (images.size() < 2) continue;
-    for (const size_t i : images) claim_of_[i] = claims_;
-    ++claims_;
-  }
+  find_claims(samples.gallery);
+  scorer_.emplace(snapshot_, *model_, options_, std::move(samples));
+  lists_templates_ =
+      trials().has_templates() && database.exists(
+                                      "SELECT 1 FROM main.face_protocol_template_pairs"
+                                      " WHERE (protocol, fold, split) = (?1, ?2, ?3)",
+                                      fold_.protocol, fold_.name, trials().split);
+  index_gallery();
   probe_ = 0;
   return true;
 }
 
-// Indexes into gallery_.
-std::vector<size_t> ProtocolScores::opponents_of_probe() const {
-  const std::vector<int64_t>& gallery = trials().gallery;
+// Read for one probe at a time, since there may be millions.
+std::vector<size_t> ProtocolScores::listed_templates(const Sample& probe) const {
+  std::vector<size_t> opponents;
+  for (Statement rows = snapshot_.database.query(
+           "SELECT gallery_template FROM main.face_protocol_template_pairs"
+           " WHERE protocol = ?1 AND fold = ?2 AND split = ?3 AND probe_template = ?4",
+           fold_.protocol, fold_.name, trials().split, probe.name);
+       rows.step();) {
+    const auto found = by_name_.find(rows.text(0));
+    if (found == by_name_.end()) {
+      throw Error("protocol {} lists a trial of {}, which is none of its gallery templates",
+                  quote(fold_.protocol), quote(rows.text(0)));
+    }
+    opponents.push_back(found->second);
+  }
+  return opponents;
+}
+
+// Places among the gallery's samples. Unless it is listed, a photograph never meets itself.
+std::vector<size_t> ProtocolScores::opponents_of(const Sample& probe) const {
+  if (lists_templates_) return listed_templates(probe);
   const auto& listed = trials().listed;
   std::vector<size_t> opponents;
-  for (size_t i = 0; listed.empty() && i < gallery.size(); ++i) {
-    if (gallery[i] != probe().id) opponents.push_back(i);
+  if (!listed.empty()) {
+    const int64_t id = probe.images.front();
+    for (auto pair = std::ranges::lower_bound(listed, std::pair(id, INT64_MIN));
+         pair != listed.end() && pair->first == id; ++pair) {
+      opponents.push_back(by_image_.at(pair->second));
+    }
+    std::ranges::sort(opponents);
+    opponents.erase(std::unique(opponents.begin(), opponents.end()), opponents.end());
+    return opponents;
   }
-  for (auto pair = std::ranges::lower_bound(listed, std::pair(probe().id, INT64_MIN));
-       pair != listed.end() && pair->first == probe().id; ++pair) {
-    opponents.push_back(std::ranges::lower_bound(gallery, pair->second) - gallery.begin());
+  std::vector<bool> is_itself(scorer_->gallery().size());
+  for (const int64_t id : probe.images) {
+    const auto [first, last] = by_original_.equal_range(originals_.of(id));
+    std::for_each(first, last, [&](const auto& entry) { is_itself[entry.second] = true; });
+  }
+  for (size_t i = 0; i < is_itself.size(); ++i) {
+    if (!is_itself[i]) opponents.push_back(i);
   }
   return opponents;
 }
 
 bool ProtocolScores::next_probe() {
-  if (++probe_ >= probes_.size() && !next_split()) return false;
-  if (snapshot_.session.progress) snapshot_.session.progress("scoring", probe_ + 1, probes_.size());
-  Statement pose = snapshot_.database.query(
-      "SELECT pose FROM main.face_images WHERE id = ?1 AND pose IS NOT NULL", probe().id);
-  probe_pose_ = pose.step() ? std::optional(pose.string(0)) : std::nullopt;
+  if ((!scorer_ || ++probe_ >= scorer_->probes().size()) && !next_split()) return false;
+  if (snapshot_.session.progress)
+    snapshot_.session.progress("scoring", probe_ + 1, scorer_->probes().size());
+  const Sample& probe = scorer_->probes()[probe_];
+  const auto add = [&](const Sample& gallery, std::optional<int64_t> id,
+                       std::optional<double> score) {
+    scored_.push_back({.score = score.value_or(NAN),
+                       .genuine = gallery.subject == probe.subject,
+                       .gallery_subject = gallery.subject,
+                       .probe_subject = probe.subject,
+                       .gallery_label = gallery.name,
+                       .probe_label = probe.name,
+                       .split = trials().split,
+                       .fold = fold_.name,
+                       .pose = probe.pose,
+                       .gallery_id = id,
+                       .probe_id = id_of(probe)});
+  };
 
   struct Claim {
-    const std::string* subject = nullptr;
-    double total = 0;
-    int count = 0;
+    PooledScore score;
+    const Sample* sample = nullptr;
   };
-  std::vector<Claim> claims(claims_);
-  store::Comparer comparer(snapshot_, *model_);
+  std::vector<Claim> claims(claims_, {PooledScore(options_.pool.value_or(Pool::scores))});
   scored_.clear();
   trial_ = 0;
-  for (const size_t i : opponents_of_probe()) {
-    const std::optional<double> score = comparer.score(gallery_[i], probes_[probe_]);
+  for (const size_t i : opponents_of(probe)) {
+    const Sample& gallery = scorer_->gallery()[i];
+    const std::optional<double> score = scorer_->score(i, probe_);
     if (claim_of_[i]) {
-      Claim& claim = claims[*claim_of_[i]];
-      claim = {&gallery_[i]->subject, claim.total + score.value_or(0),
-               claim.count + (score ? 1 : 0)};
+      claims[*claim_of_[i]].sample = &gallery;
+      claims[*claim_of_[i]].score.add(score);
     } else {
-      scored_.push_back({gallery_[i]->id, gallery_[i]->subject, score});
+      add(gallery, id_of(gallery), score);
     }
   }
-  for (const Claim& claim : claims) {
-    if (claim.subject == nullptr) continue;
-    scored_.push_back({.gallery_subject = *claim.subject});
-    if (claim.count > 0) scored_.back().score = claim.total / claim.count;
+  for (const auto& [score, sample] : claims) {
+    if (sample != nullptr) add(*sample, std::nullopt, score.value());
   }
   return true;
 }

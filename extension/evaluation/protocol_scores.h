@@ -2,15 +2,17 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
-#include "evaluation/folds.h"
-#include "store/scoring/comparer.h"
-#include "support/options.h"
+#include "evaluation/overlap.h"
+#include "evaluation/sample_scorer.h"
+#include "store/records/scores.h"
 
 namespace face::evaluation {
 
@@ -21,13 +23,6 @@ struct EvaluationRequest {
   std::optional<std::string> model;  // a stored one to use instead of training
 };
 
-// A probe against one gallery image, or a claim against all of a subject's.
-struct ScoredTrial {
-  std::optional<int64_t> gallery_id;
-  std::string_view gallery_subject;
-  std::optional<double> score;
-};
-
 class ProtocolScores {
  public:
   // Checks every fold first, so that a bad protocol is refused before any training.
@@ -35,35 +30,46 @@ class ProtocolScores {
 
   bool next();
 
-  const std::string& fold() const { return fold_.name; }
-  const std::string& split() const { return trials().split; }
-  const store::Encoded& probe() const { return *probes_[probe_]; }
-  const std::optional<std::string>& probe_pose() const { return probe_pose_; }
-  const ScoredTrial& trial() const { return scored_[trial_]; }
+  // Without a run. A template goes by its label, and a claim on several images by its subject.
+  const store::ScoreRow& trial() const { return scored_[trial_]; }
+
+  const Overlap& overlap() const { return overlap_; }
+
+  // Told of each fold's model, and of how it is used, before the fold's first trial.
+  std::function<void(const std::string& fold, ByteView model, const ScoringOptions&)> on_fold;
 
  private:
   const FoldSplit& trials() const { return fold_.splits[split_]; }
   bool next_fold();
   bool next_split();
   bool next_probe();
-  std::vector<size_t> opponents_of_probe() const;
+  void find_claims(std::vector<Sample>& gallery);
+  void index_gallery();
+  std::vector<size_t> listed_templates(const Sample& probe) const;
+  std::vector<size_t> opponents_of(const Sample& probe) const;
 
   store::Snapshot snapshot_;
   EvaluationRequest request_;
+  ScoringOptions options_;
+  Originals originals_;
+  Overlap overlap_;
   std::vector<std::string> folds_left_;
 
   ProtocolFold fold_;
   std::shared_ptr<const store::Model> model_;
 
   size_t split_ = 0;
-  store::Encodings gallery_;
-  store::Encodings probes_;
-  std::vector<std::optional<size_t>> claim_of_;  // per gallery image, if it is one of several
+  std::optional<SampleScorer> scorer_;
+  bool lists_templates_ = false;
+  std::vector<std::optional<size_t>> claim_of_;  // per gallery sample, if it is one of several
   size_t claims_ = 0;
+  // Places among the gallery's samples.
+  std::unordered_multimap<int64_t, size_t> by_original_;
+  std::unordered_map<int64_t, size_t> by_image_;
+  std::unordered_map<std::string_view, size_t> by_name_;
 
   size_t probe_ = 0;
-  std::optional<std::string> probe_pose_;
-  std::vector<ScoredTrial> scored_;
+  std::vector<store::ScoreRow> scored_;
   size_t trial_ = 0;
 };
 

@@ -1,4 +1,4 @@
-// Seeded protocols in which no subject is both trained on and tested.
+// Seeded protocols for images that came without one.
 #pragma once
 
 #include <cstdint>
@@ -28,8 +28,10 @@ void add_tested(Protocol& protocol, const std::string& fold, const std::string& 
                 const Share& group);
 
 // Folds g1, g2, ...: each tests one of as many equal groups, and trains on the others. With `dev`,
-// the next group is the fold's development split instead of being trained on.
-void add_folds(Protocol& protocol, const People& people, size_t folds, bool dev, uint64_t seed);
+// the next group is the fold's development split instead of being trained on. The share `unknown`
+// of a tested group have all their images as probes.
+void add_folds(Protocol& protocol, const People& people, size_t folds, bool dev, uint64_t seed,
+               double unknown = 0);
 
 struct SplitOptions {
   std::string name;
@@ -39,6 +41,9 @@ struct SplitOptions {
   uint64_t seed = 0;
   std::string gallery_pose;  // empty: each subject's most frontal images
   size_t gallery_images = 1;
+  double unknown = 0;  // the share of each tested group that is not enrolled: an open set
+  // Unless 0, each fold draws this many images of everyone to train and enrol, and tests the rest.
+  size_t train_images = 0;
 };
 
 struct Split {

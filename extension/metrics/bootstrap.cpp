@@ -25,18 +25,25 @@ constexpr size_t trials_between_checks = 1 << 20;
 using Weights = std::array<uint16_t, lanes>;
 using Sums = std::array<uint64_t, lanes>;
 
+// By subject, for the resamples numbered from `first`.
+std::vector<Weights> weights_of(std::span<const std::string> subjects, uint32_t seed, size_t first,
+                                Job& job) {
+  std::vector<Weights> weights(subjects.size());
+  for (size_t subject = 0; subject < weights.size(); ++subject) {
+    if (subject % (trials_between_checks / lanes) == 0) job.check();
+    for (size_t lane = 0; lane < lanes; ++lane) {
+      weights[subject][lane] = subject_weight(subjects[subject], seed, first + lane);
+    }
+  }
+  return weights;
+}
+
 // The resamples numbered first ... first + lanes - 1.
 class Resamples {
  public:
   Resamples(const ScoreSet& scores, uint32_t seed, size_t first, Job& job)
-      : scores_(scores), job_(job), weights_(scores.subjects.size()) {
+      : scores_(scores), job_(job), weights_(weights_of(scores.subjects, seed, first, job)) {
     ones_.fill(1);
-    for (size_t subject = 0; subject < weights_.size(); ++subject) {
-      if (subject % (trials_between_checks / lanes) == 0) job.check();
-      for (size_t lane = 0; lane < lanes; ++lane) {
-        weights_[subject][lane] = subject_weight(scores.subjects[subject], seed, first + lane);
-      }
-    }
   }
 
   std::array<double, lanes> eers() const {
@@ -173,6 +180,39 @@ std::optional<ResampledEer> resample_eer(const ScoreSet& scores, const Resamplin
   resamples.resize(resampling.resamples);
   return ResampledEer{*estimate, std::move(resamples),
                       std::min(scores.genuine.size(), scores.impostor.size())};
+}
+
+std::optional<ResampledEer> resample_rate(std::span<const PairCounts> counts,
+                                          std::span<const std::string> subjects,
+                                          const Resampling& resampling, Job& job) {
+  uint64_t all_trials = 0;
+  uint64_t all_errors = 0;
+  for (const PairCounts& count : counts) {
+    all_trials += count.trials;
+    all_errors += count.errors;
+  }
+  if (all_trials == 0) return std::nullopt;
+  const size_t passes = (resampling.resamples + lanes - 1) / lanes;
+  std::vector<double> resamples(passes * lanes);
+  job.for_each(passes, [&](size_t pass) {
+    const std::vector<Weights> weights = weights_of(subjects, resampling.seed, pass * lanes, job);
+    Weights ones;
+    ones.fill(1);
+    std::array<double, lanes> trials = {};
+    std::array<double, lanes> errors = {};
+    for (const auto [pair, own_trials, own_errors] : counts) {
+      const Weights& gallery = weights[pair.gallery];
+      const Weights& probe = pair.probe == pair.gallery ? ones : weights[pair.probe];
+      for (size_t lane = 0; lane < lanes; ++lane) {
+        const double weight = gallery[lane] * probe[lane];
+        trials[lane] += weight * own_trials;
+        errors[lane] += weight * own_errors;
+      }
+    }
+    std::ranges::transform(errors, trials, &resamples[pass * lanes], std::divides<>());
+  });
+  resamples.resize(resampling.resamples);
+  return ResampledEer{*share(all_errors, all_trials), std::move(resamples), all_trials};
 }
 
 ResampledEer mean(std::span<const ResampledEer> folds) {

@@ -37,6 +37,18 @@ struct ResampledEer {
 std::optional<ResampledEer> resample_eer(const ScoreSet& scores, const Resampling& resampling,
                                          Job& job);
 
+// The trials between two subjects at one threshold.
+struct PairCounts {
+  SubjectPair pair;
+  uint32_t trials = 0;
+  uint32_t errors = 0;
+};
+
+// The same for the share of errors at a fixed threshold. Nothing without trials.
+std::optional<ResampledEer> resample_rate(std::span<const PairCounts> counts,
+                                          std::span<const std::string> subjects,
+                                          const Resampling& resampling, Job& job);
+
 // The mean EER of several folds, of which there is at least one.
 ResampledEer mean(std::span<const ResampledEer> folds);
 

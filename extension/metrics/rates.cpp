@@ -12,17 +12,15 @@ namespace {
 
 constexpr double infinity = std::numeric_limits<double>::infinity();
 
-// The most false matches whose rate, as fmr() rounds it, is within the target.
-size_t false_matches_allowed(Scores scores, double target) {
+}  // namespace
+
+size_t errors_allowed(size_t trials, double target) {
   if (!(target >= 0 && target <= 1)) {
     throw Error("the target rate is {}; expected a fraction from 0 to 1", target);
   }
-  const size_t impostors = scores.impostor.size();
-  const auto nearest = static_cast<size_t>(std::round(target * static_cast<double>(impostors)));
-  return share(nearest, impostors) > target ? nearest - 1 : nearest;
+  const auto nearest = static_cast<size_t>(std::round(target * static_cast<double>(trials)));
+  return share(nearest, trials) > target ? nearest - 1 : nearest;
 }
-
-}  // namespace
 
 std::optional<double> share(uint64_t part, uint64_t whole) {
   if (whole == 0) return std::nullopt;
@@ -75,7 +73,7 @@ std::optional<double> fta(Scores scores) {
 
 std::optional<double> threshold_at_fmr(Scores scores, double target) {
   const std::span<const double> impostor = scores.impostor;
-  const size_t allowed = false_matches_allowed(scores, target);
+  const size_t allowed = errors_allowed(scores.impostor.size(), target);
   if (allowed == 0) return std::nullopt;
   if (allowed == impostor.size()) {
     return std::min(impostor[0], scores.genuine.empty() ? infinity : scores.genuine[0]);
@@ -86,7 +84,7 @@ std::optional<double> threshold_at_fmr(Scores scores, double target) {
 }
 
 std::optional<double> fnmr_at_fmr(Scores scores, double target) {
-  if (false_matches_allowed(scores, target) == 0 || !scores.has_both_kinds()) return std::nullopt;
+  if (errors_allowed(scores.impostor.size(), target) == 0 || !scores.has_both_kinds()) return std::nullopt;
   const std::optional<double> threshold = threshold_at_fmr(scores, target);
   return threshold ? fnmr(scores, *threshold) : 1.0;  // only rejecting everything meets the target
 }

@@ -14,6 +14,9 @@ namespace face::metrics {
 // part / whole, or nothing of nothing.
 std::optional<double> share(uint64_t part, uint64_t whole);
 
+// The most errors whose share of the trials, as share() rounds it, is within the target.
+size_t errors_allowed(size_t trials, double target);
+
 // How many of the ascending `scores` are below, or not above, a threshold.
 size_t count_below(std::span<const double> scores, double threshold);
 size_t count_up_to(std::span<const double> scores, double threshold);

@@ -52,9 +52,10 @@ Needs needs_of(const Members& members) {
   Needs all;
   for (const auto& member : members) {
     const Needs own = member->needs();
-    all = {all.photo || own.photo,
-           all.vector || own.vector,
-           {all.parts.grey || own.parts.grey, all.parts.colour || own.parts.colour}};
+    all.photo = all.photo || own.photo;
+    all.vector = all.vector || own.vector;
+    all.parts = {all.parts.grey || own.parts.grey, all.parts.colour || own.parts.colour};
+    all.sources.insert(all.sources.end(), own.sources.begin(), own.sources.end());
   }
   return all;
 }

@@ -2,6 +2,8 @@
 // templates of other models.
 #pragma once
 
+#include <algorithm>
+#include <string>
 #include <vector>
 
 #include "model/view_table.h"
@@ -20,11 +22,17 @@ struct Needs {
   bool vector = false;
   vision::ChipParts parts;
   uint64_t measurement = 0;  // unless 0, the key of one that stands in for the chip
+  std::vector<std::string> sources;  // of the vectors, if it needs any
+
+  bool has_vectors(const Image& image) const {
+    return std::ranges::none_of(
+        sources, [&](const std::string& source) { return vector_from(image, source).empty(); });
+  }
 
   bool met_by(const Image& image) const {
     const bool has_pixels = image.chip || (measurement != 0 && is_measured(image, measurement));
     return (!photo || (has_pixels && vision::has_face(image.landmarks))) &&
-           (!vector || !image.vector.empty());
+           has_vectors(image);
   }
 };
 

@@ -20,7 +20,8 @@ double length_of(const std::vector<float>& vector) {
 
 }  // namespace
 
-VectorSource::VectorSource(size_t dimensions) : dimensions_(dimensions) {
+VectorSource::VectorSource(size_t dimensions, std::string name)
+    : dimensions_(dimensions), name_(std::move(name)) {
   if (dimensions == 0 || dimensions > most_dimensions) {
     throw Error("a vector has {} numbers; expected 1 to {}", dimensions, most_dimensions);
   }
@@ -30,7 +31,7 @@ VectorSource::VectorSource(vision::Recogniser recogniser)
     : recogniser_(std::move(recogniser)), dimensions_(recogniser_->dimensions()) {}
 
 Needs VectorSource::needs() const {
-  if (!recogniser_) return {.vector = true};
+  if (!recogniser_) return {.vector = true, .sources = {name_}};
   return {.photo = true, .parts = {.colour = true}, .measurement = recogniser_->key()};
 }
 
@@ -60,6 +61,9 @@ void VectorSource::write(ByteWriter& writer) const {
   if (recogniser_) {
     writer.value(stated_input);
     writer.array(recogniser_->files().weights);
+  } else if (!name_.empty()) {
+    writer.value<uint32_t>(0);
+    writer.text(name_);
   }
   writer.value<uint32_t>(dimensions_);
   if (recogniser_) recogniser_->convention().write(writer);
@@ -68,7 +72,11 @@ void VectorSource::write(ByteWriter& writer) const {
 VectorSource VectorSource::read(ByteReader& reader, const Permissions& permissions) {
   vision::NetworkFiles files{reader.array<uint8_t>()};
   const auto number = reader.value<uint32_t>();
-  if (files.graph.empty()) return VectorSource(number);
+  if (files.graph.empty() && number != 0) return VectorSource(number);
+  if (files.graph.empty()) {
+    std::string name = reader.text();
+    return VectorSource(reader.value<uint32_t>(), std::move(name));
+  }
   reader.require(number <= stated_input, "its network has an unknown input convention");
   auto convention =
       number == arcface_input ? vision::InputConvention::arcface() : vision::InputConvention();

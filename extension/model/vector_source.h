@@ -2,8 +2,9 @@
 // and the payload of a model that has them:
 //
 //   array   the network's file; empty for stored vectors
-//   uint32  the stored vectors' dimensions, or the network's input: 0 SFace's, 1 ArcFace's, or 2
-//           and then an array of weights, uint32 dimensions and an InputConvention (recogniser.h)
+//   uint32  the stored vectors' dimensions, or 0 and then their source's name and their dimensions;
+//           or the network's input: 0 SFace's, 1 ArcFace's, or 2 and then an array of weights,
+//           uint32 dimensions and an InputConvention (recogniser.h)
 //   uint8   0 for plain cosine, and then nothing more
 //   views   (view_table.h)
 //   scorers (verifier.h), with one for poses that no pair serves
@@ -11,6 +12,7 @@
 
 #include <memory>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "model/header.h"
@@ -21,8 +23,8 @@ namespace face::methods {
 
 class VectorSource final : public Source {
  public:
-  // Vectors that were computed elsewhere.
-  explicit VectorSource(size_t dimensions);
+  // Vectors that were computed elsewhere, and stored under that source.
+  explicit VectorSource(size_t dimensions, std::string name = {});
 
   // The caller has decided that the network may run.
   explicit VectorSource(vision::Recogniser recogniser);
@@ -32,7 +34,7 @@ class VectorSource final : public Source {
 
   // As the network gives it, or as it is stored.
   std::vector<float> vector(const Image& image) const {
-    return recogniser_ ? recogniser_->embed(image) : image.vector;
+    return recogniser_ ? recogniser_->embed(image) : vector_from(image, name_);
   }
 
   // Throws Error for a vector that is zero, not finite, or of another length.
@@ -50,6 +52,7 @@ class VectorSource final : public Source {
  private:
   std::optional<vision::Recogniser> recogniser_;
   size_t dimensions_;
+  std::string name_;
 };
 
 // What training adds to a source of vectors. Every scorer reads unit vectors, and serves both ways.

@@ -16,8 +16,7 @@ Eigen::MatrixXf as_column(const std::vector<float>& numbers) {
 
 }  // namespace
 
-std::vector<float> Matcher::encode(const Image& image, Side side) const {
-  std::vector<float> features = source_.features(image, views, side);
+std::vector<float> Matcher::encode_features(std::vector<float> features, Side side) const {
   if (scorer.is_plain()) return features;
   const Eigen::MatrixXf numbers = scorer.templates(as_column(features), side);
   return {numbers.data(), numbers.data() + numbers.size()};

@@ -33,7 +33,10 @@ class Matcher : public TrainedPair {
 
   // One face at a time, so that a template never depends on what it was batched with. Always
   // finite. Throws Error for a vector of the wrong length.
-  std::vector<float> encode(const Image& image, Side side) const;
+  std::vector<float> encode(const Image& image, Side side) const {
+    return encode_features(source_.features(image, views, side), side);
+  }
+  std::vector<float> encode_features(std::vector<float> features, Side side) const;
 
   double score(const float* gallery, const float* probe) const {
     return scorer.score(gallery, probe);

@@ -19,19 +19,16 @@ enum class TrialColumn {
   gallery_subject,
   probe_subject,
   score,
-  genuine
+  genuine,
+  gallery_label,
+  probe_label
 };
 
 evaluation::EvaluationRequest request_in(const Arguments& arguments) {
   evaluation::EvaluationRequest request{std::string(arguments.text(0, "protocol")),
                                         std::string(arguments.text(1, "method")),
                                         arguments.options(2)};
-  if (arguments.has(3) && !arguments.is_null(3)) {
-    request.model = arguments.text(3, "model");
-    if (request.options.dump() != "{}") {
-      throw Error("options are for training, and a stored model is already trained");
-    }
-  }
+  if (arguments.has(3) && !arguments.is_null(3)) request.model = arguments.text(3, "model");
   return request;
 }
 
@@ -43,26 +40,30 @@ class EvaluationRows : public TableRows {
   bool next() override { return evaluation_.next(); }
 
   void column(int index, Result result) const override {
-    const evaluation::ScoredTrial& trial = evaluation_.trial();
+    const store::ScoreRow& trial = evaluation_.trial();
     switch (static_cast<TrialColumn>(index)) {
       case TrialColumn::fold:
-        return result.set(evaluation_.fold());
+        return result.set(trial.fold);
       case TrialColumn::split:
-        return result.set(evaluation_.split());
+        return result.set(trial.split);
       case TrialColumn::pose:
-        return result.set(evaluation_.probe_pose());
+        return result.set_if_known(trial.pose);
       case TrialColumn::gallery_id:
         return result.set(trial.gallery_id);
       case TrialColumn::probe_id:
-        return result.set(evaluation_.probe().id);
+        return result.set(trial.probe_id);
       case TrialColumn::gallery_subject:
         return result.set(trial.gallery_subject);
       case TrialColumn::probe_subject:
-        return result.set(evaluation_.probe().subject);
+        return result.set(trial.probe_subject);
       case TrialColumn::score:
-        return result.set(trial.score);
+        return result.set(trial.score);  // SQLite takes a NaN for NULL
       case TrialColumn::genuine:
-        return result.set(trial.gallery_subject == evaluation_.probe().subject);
+        return result.set(trial.genuine);
+      case TrialColumn::gallery_label:
+        return result.set_if_known(trial.gallery_label);
+      case TrialColumn::probe_label:
+        return result.set_if_known(trial.probe_label);
     }
   }
 
@@ -81,16 +82,18 @@ void run_protocol(store::Session& session, const Arguments& arguments, Result re
 }
 
 std::unique_ptr<TableRows> split_rows(store::Session& session, const Options& options) {
-  options.allow_only({"dataset", "dev", "folds", "gallery_images", "gallery_pose", "seed"});
+  options.allow_only({"dataset", "dev", "folds", "gallery_images", "gallery_pose", "seed", "train_images", "unknown"});
   const evaluation::SplitOptions defaults;
   const evaluation::SplitOptions wanted{
       .dataset = options.text("dataset").value_or(""),
-      .folds = static_cast<size_t>(options.integer("folds", 2, 1000).value_or(defaults.folds)),
+      .folds = static_cast<size_t>(options.integer("folds", 1, 1000).value_or(defaults.folds)),
       .dev = options.flag("dev").value_or(defaults.dev),
       .seed = static_cast<uint64_t>(options.integer("seed", 0, INT64_MAX).value_or(defaults.seed)),
       .gallery_pose = options.text("gallery_pose").value_or(""),
       .gallery_images = static_cast<size_t>(
-          options.integer("gallery_images", 1, 1000).value_or(defaults.gallery_images))};
+          options.integer("gallery_images", 1, 1000).value_or(defaults.gallery_images)),
+      .unknown = options.number("unknown", 0, 1).value_or(0),
+      .train_images = static_cast<size_t>(options.integer("train_images", 1, 1000).value_or(0))};
   const store::Snapshot snapshot(session);
   std::vector<Row> rows;
   for (const evaluation::Members& members :
@@ -128,7 +131,8 @@ void add_evaluation_functions(const Registry& registry) {
        .effects = Effects::reads,
        .open = [&](const Arguments& arguments, const Arguments&) {
          return std::make_unique<EvaluationRows>(session, arguments);
-       }});
+       },
+       .hidden_columns = {"gallery_label TEXT", "probe_label TEXT"}});
 }
 
 }  // namespace face::sql

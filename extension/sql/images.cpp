@@ -1,10 +1,11 @@
-// face_add, face_add_vector and face_redetect.
+// face_add, face_add_vector, face_read_vectors and face_redetect.
 #include <nlohmann/json.hpp>
 
 #include "sql/install.h"
 #include "sql/operands.h"
 #include "sql/registry.h"
 #include "store/images/intake.h"
+#include "store/images/npy.h"
 
 namespace face::sql {
 namespace {
@@ -57,6 +58,7 @@ void set_vector(store::Arrival& arrival, std::vector<float> vector, const Option
     throw Error("the vector has the wrong length, {}; expected {}", vector.size(), *dimensions);
   }
   arrival.image.vector = std::move(vector);
+  arrival.source = options.text("source").value_or("");
   arrival.any_vector_length = dimensions.has_value();
 }
 
@@ -75,7 +77,7 @@ bool redetect(store::Session& session, const Arguments& arguments) {
 int64_t add_photo(store::Session& session, const Arguments& arguments) {
   const Options options = arguments.options(2);
   options.allow_only(
-      {"name", "pose", "yaw", "pitch", "attributes", "landmarks", "face", "vector", "dimensions"});
+      {"name", "pose", "yaw", "pitch", "attributes", "landmarks", "face", "vector", "dimensions", "source"});
   store::Arrival arrival = describe_image(arguments, options);
   if (arguments.type(1) != Type::blob) {
     arguments.reject(1, "image", "a photo as a blob (readfile() gives NULL for a missing file)");
@@ -93,7 +95,7 @@ int64_t add_photo(store::Session& session, const Arguments& arguments) {
 
 int64_t add_vector(store::Session& session, const Arguments& arguments) {
   const Options options = arguments.options(2);
-  options.allow_only({"name", "pose", "yaw", "pitch", "attributes", "dimensions", "dtype"});
+  options.allow_only({"name", "pose", "yaw", "pitch", "attributes", "dimensions", "dtype", "source"});
   store::Arrival arrival = describe_image(arguments, options);
   const store::VectorForm form{options.choice("dtype", store::vector_dtypes()),
                                stated_length(options)};
@@ -101,11 +103,23 @@ int64_t add_vector(store::Session& session, const Arguments& arguments) {
   return add_image(session, arrival);
 }
 
+std::unique_ptr<TableRows> vector_rows(const Arguments& arguments, const Arguments& /*batch*/) {
+  const store::NpyArray array(arguments.blob(0, "npy"));
+  return listed_rows(array.rows(), [array](size_t row, int column, Result result) {
+    if (column == 0) return result.set(row);
+    const std::vector<float> vector = array.vector(row);
+    store::check_vector(vector);
+    result.set(bytes_of(vector));
+  });
+}
+
 }  // namespace
 
 void add_image_functions(const Registry& registry) {
   registry.add_scalar({"face_add", 2, 3, Effects::writes}, registry.returning(add_photo));
   registry.add_scalar({"face_add_vector", 2, 3, Effects::writes}, registry.returning(add_vector));
+  registry.add_table(
+      {"face_read_vectors", {"position INTEGER", "vector BLOB"}, {"npy"}, 1, Effects::pure, vector_rows});
   registry.add_scalar({"face_redetect", 1, 2, Effects::writes}, registry.returning(redetect));
 }
 

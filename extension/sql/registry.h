@@ -90,6 +90,8 @@ struct TableFunction {
       open;
   // The parameter for which `IN (...)` is served by one call.
   std::optional<size_t> batched_parameter;
+  // Columns that `SELECT *` leaves out. The rows number them after `columns`.
+  std::vector<std::string> hidden_columns;
 };
 
 class Registry {

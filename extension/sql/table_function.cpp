@@ -99,9 +99,11 @@ int connect(sqlite3* handle, void* module, int, const char* const*, sqlite3_vtab
   const store::Database& database = session->database;
   const TableFunction& declared = function;
   return guard(declared.name.c_str(), message, [&] {
+    std::vector<std::string> hidden = declared.parameters;
+    hidden.insert(hidden.end(), declared.hidden_columns.begin(), declared.hidden_columns.end());
     const std::string schema =
         fmt::format("CREATE TABLE x({}, {} HIDDEN)", fmt::join(declared.columns, ", "),
-                    fmt::join(declared.parameters, " HIDDEN, "));
+                    fmt::join(hidden, " HIDDEN, "));
     database.check(sqlite3_declare_vtab(handle, schema.c_str()));
     if (declared.effects == Effects::pure) sqlite3_vtab_config(handle, SQLITE_VTAB_INNOCUOUS);
     if (declared.effects == Effects::writes) sqlite3_vtab_config(handle, SQLITE_VTAB_DIRECTONLY);
@@ -196,9 +198,12 @@ int next(sqlite3_vtab_cursor* base) {
 int read_column(sqlite3_vtab_cursor* base, sqlite3_context* context, int index) {
   const auto& cursor = *static_cast<Cursor*>(base);
   const TableFunction& function = cursor.function();
-  if (static_cast<size_t>(index) < function.columns.size()) {
-    return guard(function.name.c_str(), &cursor.pVtab->zErrMsg,
-                 [&] { cursor.rows->column(index, Result(context)); });
+  const auto parameters = static_cast<int>(function.parameters.size());
+  const bool is_hidden = index >= std::ssize(function.columns) + parameters;
+  if (is_hidden || index < std::ssize(function.columns)) {
+    return guard(function.name.c_str(), &cursor.pVtab->zErrMsg, [&] {
+      cursor.rows->column(is_hidden ? index - parameters : index, Result(context));
+    });
   }
   const size_t parameter = index - function.columns.size();
   return guard(function.name.c_str(), &cursor.pVtab->zErrMsg, [&] {

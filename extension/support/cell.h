@@ -13,7 +13,10 @@ namespace face {
 struct Rounded {
   double value;
   int decimals;
+  bool is_doubtful = false;  // it rests on too few trials, and people see it with a mark
 };
+
+inline constexpr const char* mark_of_doubt = "*";
 
 // The first alternative is NULL.
 using Cell = std::variant<std::monostate, int64_t, double, Rounded, std::string>;

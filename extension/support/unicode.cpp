@@ -1,6 +1,7 @@
 #include "support/unicode.h"
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <memory>
 #include <new>
@@ -50,6 +51,13 @@ std::string valid_utf8(std::string_view text) {
   std::string valid;
   for_each_character(text, [&](std::string_view bytes, int /*code*/) { valid += bytes; });
   return valid;
+}
+
+std::string utf8_of(char32_t code) {
+  std::array<utf8proc_uint8_t, 4> bytes{};
+  const auto character = static_cast<utf8proc_int32_t>(code);
+  if (!utf8proc_codepoint_valid(character)) return "\uFFFD";
+  return {bytes.begin(), bytes.begin() + utf8proc_encode_char(character, bytes.data())};
 }
 
 size_t display_width(std::string_view text) {

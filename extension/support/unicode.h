@@ -10,6 +10,9 @@ namespace face {
 // Each byte that is not part of a UTF-8 character becomes U+FFFD.
 std::string valid_utf8(std::string_view text);
 
+// One character.
+std::string utf8_of(char32_t code);
+
 // How many columns the text takes: two for a wide character, and none for a combining one.
 size_t display_width(std::string_view text);
 

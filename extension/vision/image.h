@@ -82,7 +82,16 @@ struct Image {
   std::optional<Angles> estimated_angles;
   std::shared_ptr<const Chip> chip;  // once the photo is decoded, if the face can be registered
   std::shared_ptr<Measurements> measurements;  // null if none are kept
+  std::map<std::string, std::vector<float>, std::less<>> named_vectors;  // by source
 };
+
+// Empty if it has none from that source. Image::vector is from the source without a name.
+inline const std::vector<float>& vector_from(const Image& image, std::string_view source) {
+  static const std::vector<float> none;
+  if (source.empty()) return image.vector;
+  const auto found = image.named_vectors.find(source);
+  return found != image.named_vectors.end() ? found->second : none;
+}
 
 inline bool is_measured(const Image& image, uint64_t key) {
   if (!image.measurements) return false;

@@ -33,12 +33,8 @@ std::optional<ListedImage> recognise_feret(const File& file) {
                      {"pose_code", name->pose},
                      {"release", name->colour ? "color" : "gray"}}};
   if (!name->variant.empty()) image.attributes["variant"] = name->variant;
-  // The two releases disagree on which way ra to re face, so the gray ones are left to be
-  // estimated.
-  const auto yaw = yaws.find(name->pose);
-  if (yaw != yaws.end() && (name->colour || name->pose[0] != 'r')) {
+  if (const auto yaw = yaws.find(name->pose); yaw != yaws.end())
     image.pose = {name->pose, vision::Angles{yaw->second, 0}};
-  }
   return image;
 }
 
@@ -78,7 +74,7 @@ void add_lucey_chen(Dataset& dataset, uint64_t seed) {
 }  // namespace
 
 std::optional<FeretName> parse_feret_name(const std::filesystem::path& file) {
-  static const Regex gray(R"((\d{5})([a-z]{2})[01]{3}([a-z]?)_(\d{6}))");
+  static const Regex gray(R"((\d{5})([a-z]{2})-?[01]{3}([a-z]?)_(\d{6}))");
   static const Regex colour(R"((\d{5})_(\d{6})_([a-z]{2})(?:_([a-z]))?)");
   const std::string name = lower_case(file.filename().string());
   const std::string stem = name.substr(0, name.find('.'));
@@ -112,6 +108,12 @@ Dataset read_feret(const std::filesystem::path& root, const FeretOptions& option
   Dataset dataset = collect_photos(tree, "named like FERET's 00042fa010_940128 or 00042_940128_fa",
                                    recognise_feret);
 
+  std::vector<File> lists = list_files(options.lists);
+  std::ranges::copy_if(files, std::back_inserter(lists), [&](const File& file) {
+    return options.lists.empty() || is_feret_map(file) || is_feret_training_list(file);
+  });
+  add_feret_map(dataset, lists);
+
   const std::vector<File> own = list_files(options.landmarks.roots);
   add_feret_truths(dataset, own);
   add_point_files(dataset, files, options.landmarks);
@@ -126,7 +128,7 @@ Dataset read_feret(const std::filesystem::path& root, const FeretOptions& option
   dataset.note("images that come without landmarks, and so rely on the detector", without_points);
 
   add_lucey_chen(dataset, options.seed);
-  add_feret_partitions(dataset, options.lists.empty() ? files : list_files(options.lists));
+  add_feret_partitions(dataset, lists);
   return dataset;
 }
 

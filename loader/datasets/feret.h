@@ -37,7 +37,15 @@ std::optional<FeretName> parse_feret_name(const std::filesystem::path& file);
 // first.
 void add_feret_truths(Dataset& dataset, std::span<const File> files);
 
-// fb, fc, dup1 and dup2, from whichever lists are among the files.
+// The map between the releases, and the gray one's training list.
+bool is_feret_map(const File& file);
+bool is_feret_training_list(const File& file);
+
+// Where NIST's map between the releases is among the files, a gray photo takes the subject of its
+// colour original, and names that as what it is a copy of.
+void add_feret_map(Dataset& dataset, std::span<const File> files);
+
+// fb, fc, dup1, dup2 and the colour set's poses, from whichever lists are among the files.
 void add_feret_partitions(Dataset& dataset, std::span<const File> files);
 
 }  // namespace face::loader

@@ -11,13 +11,15 @@
 namespace face::loader {
 namespace {
 
-// fa, fb, fc, dup1 or dup2; empty for any other file.
+// fa, fb, fc, dup1, dup2 or a pose; empty for any other file.
 std::string partition_of(const File& file) {
   static const Regex gallery("(?:feret_)?gallery|fa");
   static const Regex probes("(?:probe_)?(?:fa)?(fb|fc|dup1|dup2)(?:_.*)?");
   const std::set<std::string_view> extensions = {".names", ".srt", ".txt", ".xml"};
   if (!extensions.contains(file.extension)) return "";
   if (gallery.match(file.stem)) return "fa";
+  static const Regex pose("[qhp][lr]|r[a-e]");
+  if (pose.match(file.stem)) return lower_case(file.stem);
   const auto parts = probes.match(file.stem);
   return parts ? lower_case(parts->front()) : "";
 }
@@ -56,7 +58,15 @@ List read_list(const File& file) {
 
 }  // namespace
 
+bool is_feret_training_list(const File& file) {
+  const std::string stem = lower_case(file.stem);
+  return stem == "feret_training" || (stem == "all_basenames" && file.folder() == "training_cd");
+}
+
 void add_feret_partitions(Dataset& dataset, std::span<const File> files) {
+  const auto training = std::ranges::find_if(files, is_feret_training_list);
+  const List world = training == files.end() ? List() : read_list(*training);
+
   // A probe list goes with the gallery beside it: the discs hold other files named gallery.names.
   // Where several folders have lists, the FERET evaluation's own comes first.
   std::map<std::pair<bool, std::filesystem::path>, std::map<std::string, const File*>> folders;
@@ -78,7 +88,17 @@ void add_feret_partitions(Dataset& dataset, std::span<const File> files) {
            .may_lack_images = true,
            .members = {{only_fold, "eval", "gallery", gallery.images},
                        {only_fold, "eval", "probe", read_list(*file).images}}});
+      if (world.images.empty() || world.colour != gallery.colour) continue;
+      // It was published with subjects of the gallery, and some of the very photos.
+      Protocol& protocol = dataset.protocols.back();
+      protocol.members.push_back({only_fold, "eval", "world", world.images});
+      protocol.closed_set = protocol.has_published_world = true;
     }
+  }
+  if (made.contains("feret/fb") && world.images.empty()) {
+    dataset.notes.emplace_back(
+        "feret/fb and its fellows have no world set: found neither training_cd/all_basenames.txt "
+        "nor feret_training.srt; name its folder with --lists");
   }
   if (made.empty()) {
     dataset.notes.emplace_back(

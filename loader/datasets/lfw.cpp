@@ -12,9 +12,6 @@
 namespace face::loader {
 namespace {
 
-// The subject of each image that a fold uses, by the image's name.
-using FoldImages = std::map<std::string, std::string>;
-
 std::optional<ListedImage> recognise_lfw(const File& file) {
   static const Regex name(R"((.+)_\d{4})");
   const auto parts = name.match(file.stem);
@@ -24,25 +21,10 @@ std::optional<ListedImage> recognise_lfw(const File& file) {
   return image;
 }
 
-// Each fold trains on the others, whose people differ from its own in the published lists.
-void add_worlds(Protocol& protocol, const std::map<std::string, FoldImages>& folds) {
-  for (const auto& [fold, own] : folds) {
-    std::set<std::string_view> tested;
-    for (const auto& [image, subject] : own) tested.insert(subject);
-    Members world{fold, "eval", "world"};
-    for (const auto& [other, images] : folds) {
-      for (const auto& [image, subject] : images) {
-        if (!tested.contains(subject)) world.images.push_back(image);
-      }
-    }
-    protocol.members.push_back(std::move(world));
-  }
-}
-
 // The lists of one protocol. Kaggle's copy has matchpairsDevTest.csv and mismatchpairsDevTest.csv.
 void add_pairs(Dataset& dataset, const std::string& name, const std::vector<File>& lists) {
-  Protocol protocol{.name = prefixed("lfw", name), .may_lack_images = true};
-  std::map<std::string, FoldImages> folds;
+  Protocol protocol{
+      .name = prefixed("lfw", name), .may_lack_images = true, .trains_on_other_folds = true};
   for (const File& list : lists) {
     auto pairs = read_pair_list(list.path);
     if (!pairs) {
@@ -53,13 +35,11 @@ void add_pairs(Dataset& dataset, const std::string& name, const std::vector<File
       for (std::string* path : {&pair.gallery, &pair.probe}) {
         const std::string stem = std::filesystem::path(image_name({}, *path)).stem();
         *path = prefixed("lfw", stem);
-        folds[fold][*path] = prefixed("lfw", stem.substr(0, stem.rfind('_')));
       }
       protocol.pairs.push_back({fold, "eval", {pair.gallery}, {pair.probe}, pair.origin});
       dataset.claims.push_back(pair);
     }
   }
-  add_worlds(protocol, folds);
   dataset.protocols.push_back(std::move(protocol));
 }
 

@@ -5,6 +5,9 @@
 
 #include "loader/formats/pattern.h"
 #include "loader/scores/table.h"
+#include "loader/vectors/vector_list.h"
+#include "store/images/npy.h"
+#include "support/files.h"
 #include "support/unicode.h"
 
 namespace face::loader {
@@ -87,8 +90,14 @@ std::optional<Grid> survey(Rows& rows) {
   return is_list ? std::nullopt : std::optional(grid);
 }
 
-// The folders of all labels, or what precedes the number of all, or else the labels themselves.
-Strings subjects_of(const Strings& labels) {
+// Those of the stored images that all labels name, or the folders of all, or what precedes the
+// number of all, or else the labels themselves.
+Strings subjects_of(const Strings& labels, const FindImage& find_image) {
+  Strings stored;
+  for (size_t i = 0; find_image && i == stored.size() && i < labels.size(); ++i) {
+    if (const auto image = find_image(labels[i])) stored.emplace_back(image->subject);
+  }
+  if (stored.size() == labels.size()) return stored;
   static const Regex in_folder(R"((?:.*[/\\])?([^/\\]+)[/\\][^/\\]+)");
   static const Regex numbered(R"((?:.*[/\\])?(.+)[_-]\d+(?:\.\w+)?)");
   for (const Regex* form : {&in_folder, &numbered}) {
@@ -128,33 +137,33 @@ std::vector<double> read_cells(Rows& rows, const Grid& grid) {
   return scores;
 }
 
-}  // namespace
-
-bool read_score_matrix(Rows& rows, const ScoreRow& base, const TrialSink& sink, Dataset& dataset) {
-  const std::optional<Grid> grid = survey(rows);
-  if (!grid) return false;
-  const size_t columns = grid->gallery.size();
-  Strings labels = grid->gallery;
-  labels.insert(labels.end(), grid->probes.begin(), grid->probes.end());
-  const Strings subjects = subjects_of(labels);
+// False, without reading the scores, for a small grid that may be something else.
+bool emit_matrix(const std::string& file, const Grid& grid, const MatrixTarget& target,
+                 const std::function<std::vector<double>()>& read_scores) {
+  const auto& [base, sink, find_image, dataset] = target;
+  const size_t columns = grid.gallery.size();
+  Strings labels = grid.gallery;
+  labels.insert(labels.end(), grid.probes.begin(), grid.probes.end());
+  const Strings subjects = subjects_of(labels, find_image);
   const std::set<std::string> enrolled(subjects.begin(),
-                                       subjects.begin() + std::ssize(grid->gallery));
+                                       subjects.begin() + std::ssize(grid.gallery));
   const auto is_enrolled = [&](const std::string& subject) { return enrolled.contains(subject); };
-  if (std::none_of(subjects.begin() + std::ssize(grid->gallery), subjects.end(), is_enrolled)) {
-    if (columns < least_bare_side || grid->probes.empty()) return false;
+  if (std::none_of(subjects.begin() + std::ssize(grid.gallery), subjects.end(), is_enrolled)) {
+    if (columns < least_bare_side || grid.probes.empty()) return false;
     throw Error(
         "{}: as a matrix, it has no subject in both a row and a column, such as {} and {}; label "
         "all of them like ada/1.jpg or, if it is a list, name its cells with --columns",
-        rows.name(), quote(subjects[columns]), quote(subjects[0]));
+        file, quote(subjects[columns]), quote(subjects[0]));
   }
 
-  const std::vector<double> scores = read_cells(rows, *grid);
-  const bool is_of_itself = grid->gallery == grid->probes && is_symmetric(scores, columns);
+  const std::vector<double> scores = read_scores();
+  const bool is_of_itself = grid.gallery == grid.probes && is_symmetric(scores, columns);
   if (is_of_itself && enrolled.size() == columns) {
-    rows.fail(
-        "the matrix is symmetric, so its diagonal compares samples with themselves, and nothing "
-        "says "
-        "which others are genuine; label its rows and columns like ada/1.jpg");
+    throw Error(
+        "{}: the matrix is symmetric, so its diagonal compares samples with themselves, and "
+        "nothing "
+        "says which others are genuine; label its rows and columns like ada/1.jpg",
+        file);
   }
   ScoreRow trial = base;
   for (size_t cell = 0; cell < scores.size(); ++cell) {
@@ -175,8 +184,35 @@ bool read_score_matrix(Rows& rows, const ScoreRow& base, const TrialSink& sink, 
   dataset.notes.push_back(
       fmt::format("{} was read as a matrix of {} probes by {} gallery samples, in which {} is of "
                   "the subject {}",
-                  rows.name(), grid->probes.size(), columns, quote(labels[0]), quote(subjects[0])));
+                  file, grid.probes.size(), columns, quote(labels[0]), quote(subjects[0])));
   return true;
+}
+
+}  // namespace
+
+bool read_score_matrix(Rows& rows, const MatrixTarget& target) {
+  const std::optional<Grid> grid = survey(rows);
+  return grid && emit_matrix(rows.name(), *grid, target, [&] { return read_cells(rows, *grid); });
+}
+
+void read_score_array(const std::filesystem::path& file, const std::filesystem::path& probes,
+                      const std::filesystem::path& gallery, const MatrixTarget& target) {
+  const Grid grid{read_labels(gallery, name_headings), read_labels(probes, name_headings)};
+  const Bytes bytes = read_file(file, max_array_file_bytes);
+  std::vector<double> scores;
+  try {
+    const store::NpyArray array(bytes);
+    if (array.rows() != grid.probes.size() || array.columns() != grid.gallery.size()) {
+      throw Error("its shape is ({}); expected a row for each of {} probes, and {} columns",
+                  array.shape(), grid.probes.size(), grid.gallery.size());
+    }
+    for (size_t row = 0; row < array.rows(); ++row)
+      std::ranges::transform(array.numbers(row), std::back_inserter(scores), unless_placeholder);
+  } catch (const Error& error) {
+    throw Error("{}: {}", file.string(), error.what());
+  }
+  if (!emit_matrix(file.string(), grid, target, [&] { return std::move(scores); }))
+    throw Error("{}: no subject is in both a row and a column", file.string());
 }
 
 }  // namespace face::loader

@@ -49,9 +49,10 @@ struct OpenFile {
 
 class Reader {
  public:
-  Reader(const ScoreFiles& request, const TrialSink& sink)
+  Reader(const ScoreFiles& request, const TrialSink& sink, const FindImage& find_image)
       : request_(request),
         sink_(sink),
+        find_image_(find_image),
         names_(interpret_names(request.files)),
         lists_(request.histogram) {
     for (const fs::path& file : request.genuine) names_.push_back({file, "scores", true});
@@ -65,6 +66,8 @@ class Reader {
     for (const NamedFile& file : names_) {
       if (has_extension(file.path, ".mtx")) {
         read_matrix(file);
+      } else if (has_extension(file.path, ".npy")) {
+        read_array(file);
       } else if (!has_extension(file.path, ".mask")) {
         read_text_file(file);
       }
@@ -92,7 +95,64 @@ class Reader {
     ++trials_;
     const bool is_ready = !request_.distance && request_.dataset.empty() &&
                           !table.columns()[Role::run] && !table.columns()[Role::split];
-    is_ready ? sink_(trial) : sink_(adjusted(trial, table));
+    if (!find_image_ || table.columns().has_subjects() || trial.probe_label.empty())
+      return is_ready ? sink_(trial) : sink_(adjusted(trial, table));
+    ScoreRow linked = adjusted(trial, table);
+    const bool is_stored = link(linked);
+    if (is_stored && table.columns()[Role::genuine] && linked.genuine != trial.genuine) {
+      table.rows().fail("{} and {} are listed as of {}, but are stored as of {} and {}",
+                        quote(trial.gallery_label), quote(trial.probe_label),
+                        trial.genuine ? "one person" : "two people", quote(linked.gallery_subject),
+                        quote(linked.probe_subject));
+    }
+    sink_(linked);
+  }
+
+  // False, with nothing changed, unless both labels name stored images.
+  bool link(ScoreRow& trial) const {
+    const auto gallery = find_image_ ? find_image_(trial.gallery_label) : std::nullopt;
+    const auto probe = gallery ? find_image_(trial.probe_label) : std::nullopt;
+    if (!probe) return false;
+    trial.gallery_id = gallery->id;
+    trial.probe_id = probe->id;
+    trial.gallery_subject = gallery->subject;
+    trial.probe_subject = probe->subject;
+    trial.genuine = gallery->subject == probe->subject;
+    return true;
+  }
+
+  // Scores with no file of trials, whose labels must then name stored images.
+  void read_by_stored_names(OpenFile& file) {
+    ScoreTable& table = *file.table;
+    for (ScoreRow trial = base_for(file.name); table.next(trial);) {
+      for (const std::string_view label : {trial.gallery_label, trial.probe_label}) {
+        if (find_image_(label)) continue;
+        file.rows.fail(
+            "nothing says which trials are genuine, and {} is no stored image of a known subject; "
+            "add the file of trials, or import the images first",
+            quote(label));
+      }
+      emit(trial, table);
+    }
+    table.describe(dataset_);
+  }
+
+  void read_array(const NamedFile& file) {
+    if (request_.probe_names.empty())
+      throw Error("{}: name its rows with --probes, and its columns with --gallery",
+                  file.path.string());
+    const auto emit_cell = [this](ScoreRow trial) {
+      ++trials_;
+      if (request_.distance) trial.score = -trial.score;
+      add_prefix(trial.gallery_subject, gallery_subject_);
+      add_prefix(trial.probe_subject, probe_subject_);
+      link(trial);
+      sink_(trial);
+    };
+    const std::string& gallery =
+        request_.gallery_names.empty() ? request_.probe_names : request_.gallery_names;
+    read_score_array(file.path, request_.probe_names, gallery,
+                     {base_for(file), emit_cell, find_image_, dataset_});
   }
 
   ScoreRow adjusted(ScoreRow trial, const ScoreTable& table) {
@@ -149,7 +209,7 @@ class Reader {
   bool read_as_matrix(const NamedFile& file, Rows& rows) {
     if (!request_.columns.empty() || file.genuine || has_known_header(rows)) return false;
     const ScoreTable no_columns(rows, {});
-    return read_score_matrix(rows, base_for(file), sink_for(no_columns), dataset_);
+    return read_score_matrix(rows, {base_for(file), sink_for(no_columns), find_image_, dataset_});
   }
 
   void read_text_file(const NamedFile& file) {
@@ -174,6 +234,11 @@ class Reader {
     };
     const auto trials = std::find_if_not(waiting_.begin(), waiting_.end(), has_scores);
     const auto scores = std::find_if(waiting_.begin(), waiting_.end(), has_scores);
+    const auto has_labels = [](const OpenFile& file) { return file.table->columns().has_labels(); };
+    if (trials == waiting_.end() && find_image_ && std::ranges::all_of(waiting_, has_labels)) {
+      for (OpenFile& file : waiting_) read_by_stored_names(file);
+      return;
+    }
     if (trials == waiting_.end()) {
       throw Error(
           "{}: nothing says which trials are genuine; add the file of trials, or pass lists as "
@@ -193,6 +258,7 @@ class Reader {
 
   const ScoreFiles& request_;
   const TrialSink& sink_;
+  const FindImage& find_image_;
   std::vector<NamedFile> names_;
   ListReader lists_;
   std::list<OpenFile> waiting_;  // files that hold trials or scores, but not both
@@ -205,11 +271,11 @@ class Reader {
 
 }  // namespace
 
-Dataset read_scores(const ScoreFiles& request, const TrialSink& sink) {
+Dataset read_scores(const ScoreFiles& request, const TrialSink& sink, const FindImage& find_image) {
   if (request.files.empty() && request.genuine.empty() && request.impostor.empty()) {
     throw Error("no score file is given");
   }
-  return Reader(request, sink).read();
+  return Reader(request, sink, find_image).read();
 }
 
 void check_plausible(const ScoreFiles& request, std::string_view run, size_t genuine_scores,

@@ -26,11 +26,16 @@ struct ScoreFiles {
   std::string split;
   std::string fold;
   std::string pose;
+  // The labels of a .npy matrix's rows and columns.
+  std::string probe_names;
+  std::string gallery_names;
 };
 
 // Hands every trial to `sink`, each with a run and a split. Returns the subjects' attributes, and
-// notes for the user. An error may come after some trials.
-Dataset read_scores(const ScoreFiles& request, const TrialSink& sink);
+// notes for the user. An error may come after some trials. In a file without subjects, a trial
+// whose labels name stored images gets their ids and subjects.
+Dataset read_scores(const ScoreFiles& request, const TrialSink& sink,
+                    const FindImage& find_image = {});
 
 // Throws, unless forced, for scores that were probably misread: those that lack a kind of trial, or
 // are worse than chance. `auc` is absent for the former.

@@ -17,6 +17,14 @@ namespace face::loader {
 using store::ScoreRow;
 using TrialSink = std::function<void(const ScoreRow&)>;
 
+struct StoredImage {
+  int64_t id;
+  std::string_view subject;
+};
+
+// The stored image that a label names, if there is one and its subject is known.
+using FindImage = std::function<std::optional<StoredImage>(std::string_view label)>;
+
 // bob's files can mark a genuine trial only by naming one subject twice. Where subjects are unknown
 // these stand in for them on export, and are dropped again on import.
 inline constexpr std::string_view unknown_subject = "(unknown)";

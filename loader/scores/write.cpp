@@ -7,7 +7,9 @@
 #include <fmt/format.h>
 #include <xxhash.h>
 
+#include "loader/formats/manifest.h"
 #include "loader/writer.h"
+#include "loader/writer/catalogue.h"
 #include "metrics/roc.h"
 #include "store/db/schema.h"
 #include "store/images/intake.h"
@@ -103,7 +105,15 @@ ScoreImport import_scores(store::Session& session, const ScoreFiles& request, bo
   store::Transaction transaction(session.database);
   store::create_schema(session.database);
   Writer writer(session.database, replace);
-  const Dataset dataset = read_scores(request, [&](const ScoreRow& trial) { writer.add(trial); });
+  const Catalogue catalogue(session.database);
+  const auto find_image = [&](std::string_view label) -> std::optional<StoredImage> {
+    const std::optional<ImageKey> key = catalogue.find(image_name(request.dataset, label));
+    if (!key || catalogue.subject(*key).empty()) return std::nullopt;
+    return {{key->number, catalogue.subject(*key)}};
+  };
+  const Dataset dataset = read_scores(
+      request, [&](const ScoreRow& trial) { writer.add(trial); },
+      catalogue.empty() ? FindImage() : find_image);
   ScoreImport summary = std::move(writer).finish(request);
   summary.notes = dataset.notes;
   write_attributes(session, dataset, replace);

@@ -3,6 +3,7 @@
 #include "loader/text/archive.h"
 
 #include <array>
+#include <clocale>
 #include <memory>
 #include <set>
 
@@ -31,14 +32,14 @@ const SharedLibrary& libarchive() {
               cause != nullptr ? cause : "it is damaged or cut short");
 }
 
-Bytes read_member(archive* reader, const std::filesystem::path& file) {
+Bytes read_member(archive* reader, const std::filesystem::path& file, size_t before, size_t limit) {
   Bytes content;
   std::array<uint8_t, 1 << 16> piece{};
   while (const auto size = ARCHIVE(read_data)(reader, piece.data(), piece.size())) {
     if (size < 0) fail_to_unpack(reader, file);
-    if (content.size() + size > max_unpacked_text_bytes) {
+    if (before + content.size() + size > limit) {
       throw Error("{}: it unpacks to more than {} MB; unpack it first", file.string(),
-                  max_unpacked_text_bytes / 1'000'000);
+                  limit / 1'000'000);
     }
     content.insert(content.end(), piece.begin(), piece.begin() + size);
   }
@@ -47,11 +48,20 @@ Bytes read_member(archive* reader, const std::filesystem::path& file) {
 
 }  // namespace
 
-std::optional<Bytes> unpack(ByteView packed, const std::filesystem::path& file) {
+std::vector<std::pair<std::string, Bytes>> unpack_all(ByteView packed,
+                                                      const std::filesystem::path& file,
+                                                      size_t limit, size_t most_files) {
   const std::unique_ptr<archive, decltype(&archive_read_free)> owner(ARCHIVE(read_new)(),
                                                                      ARCHIVE(read_free));
   archive* const reader = owner.get();
   if (reader == nullptr) throw std::bad_alloc();
+  // Names are converted to the thread's locale, and those beyond ASCII are lost in the plain one.
+  const std::unique_ptr<std::remove_pointer_t<locale_t>, void (*)(locale_t)> utf8(
+      newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr), [](locale_t own) {
+        uselocale(LC_GLOBAL_LOCALE);
+        freelocale(own);
+      });
+  uselocale(utf8.get());
   for (const auto support : {ARCHIVE(read_support_filter_gzip), ARCHIVE(read_support_filter_bzip2),
                              ARCHIVE(read_support_filter_xz), ARCHIVE(read_support_filter_zstd),
                              ARCHIVE(read_support_format_tar), ARCHIVE(read_support_format_zip),
@@ -61,28 +71,37 @@ std::optional<Bytes> unpack(ByteView packed, const std::filesystem::path& file) 
   if (ARCHIVE(read_open_memory)(reader, packed.data(), packed.size()) != ARCHIVE_OK)
     fail_to_unpack(reader, file);
 
-  Bytes content;
-  std::vector<std::string> names;
-  for (archive_entry* entry = nullptr; names.size() < 4;) {
+  std::vector<std::pair<std::string, Bytes>> members;
+  size_t bytes = 0;
+  for (archive_entry* entry = nullptr; members.size() < most_files;) {
     const int status = ARCHIVE(read_next_header)(reader, &entry);
     if (status == ARCHIVE_EOF) break;
     if (status < ARCHIVE_WARN) fail_to_unpack(reader, file);
     if (ARCHIVE(format)(reader) == ARCHIVE_FORMAT_RAW && ARCHIVE(filter_count)(reader) == 1)
-      return std::nullopt;
+      return {};
     const char* path = ARCHIVE(entry_pathname)(entry);
-    const std::string name = std::filesystem::path(path != nullptr ? path : "").filename();
-    if (ARCHIVE(entry_filetype)(entry) != AE_IFREG || name.starts_with('.')) continue;
-    names.push_back(quote(name));
-    if (names.size() == 1) content = read_member(reader, file);
+    const std::filesystem::path name = path != nullptr ? path : "";
+    if (ARCHIVE(entry_filetype)(entry) != AE_IFREG || name.filename().string().starts_with('.'))
+      continue;
+    bytes += members.emplace_back(name, read_member(reader, file, bytes, limit)).second.size();
   }
-  if (names.empty()) return std::nullopt;
-  if (names.size() > 1) {
+  return members;
+}
+
+std::optional<Bytes> unpack(ByteView packed, const std::filesystem::path& file) {
+  auto members = unpack_all(packed, file, max_unpacked_text_bytes, 4);
+  if (members.empty()) return std::nullopt;
+  if (members.size() > 1) {
+    std::vector<std::string> names;
+    names.reserve(members.size());
+    for (const auto& [name, content] : members)
+      names.push_back(quote(std::filesystem::path(name).filename().string()));
     throw Error(
         "{}: it is an archive of several files ({}); unpack it or, if it is a spreadsheet, "
         "save it as \"CSV UTF-8\"",
         file.string(), first_few(names));
   }
-  return content;
+  return std::move(members.front().second);
 }
 
 std::filesystem::path unpacked_name(std::filesystem::path file) {

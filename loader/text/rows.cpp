@@ -158,6 +158,13 @@ std::optional<size_t> Rows::column(std::string_view name) const {
   return std::nullopt;
 }
 
+std::optional<size_t> Rows::any_column(const std::vector<std::string_view>& names) const {
+  for (const std::string_view name : names) {
+    if (const std::optional<size_t> found = column(name)) return found;
+  }
+  return std::nullopt;
+}
+
 bool Rows::next() {
   while (read_row()) {
     // Files that were joined end to end repeat their header.

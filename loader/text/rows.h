@@ -71,6 +71,8 @@ class Rows {
   // Names are in lower case, with _ between words: "Left Eye X" is left_eye_x.
   const std::vector<std::string>& columns() const { return columns_; }
   std::optional<size_t> column(std::string_view name) const;
+  // That of the first of the names that is there.
+  std::optional<size_t> any_column(const std::vector<std::string_view>& names) const;
 
   bool next();
   size_t size() const { return cells_.size(); }

@@ -2,60 +2,16 @@
 
 #include <algorithm>
 #include <set>
-#include <unordered_map>
 
 #include "store/records/protocols.h"
-#include "support/unicode.h"
 
 namespace face::loader {
 namespace {
 
-// Every image that the database will hold.
-class Catalogue {
- public:
-  Catalogue(store::Database& database, std::span<const ImageStep> steps) {
-    for (auto rows = database.query("SELECT id, name, subject, fingerprint FROM main.face_images");
-         rows.step();) {
-      add({false, rows.integer(0)}, rows.string(1), rows.string(2));
-      contents_[{false, rows.integer(0)}] =
-          hash64(bytes_of(rows.text(3)), hash64(bytes_of(rows.text(2))));
-    }
-    for (const ImageStep& step : steps) {
-      if (step.action == ImageStep::Action::skip) continue;
-      const ImageKey key =
-          step.id() != 0 ? ImageKey{false, step.id()} : ImageKey{true, &step - steps.data()};
-      add(key, step.wanted.image.name, step.wanted.image.subject);
-    }
-  }
-
-  std::optional<ImageKey> find(const std::string& name) const {
-    auto found = keys_.find(name);
-    if (found == keys_.end()) found = keys_.find(tidy(name));
-    return found == keys_.end() ? std::nullopt : std::optional(found->second);
-  }
-
-  std::string_view subject(ImageKey key) const { return subjects_.at(key); }
-
-  // The same for identical photos of one subject, once they are stored.
-  uint64_t content(ImageKey key) const { return key.pending ? key.number : contents_.at(key); }
-
- private:
-  // One table may say ./a.jpg and another a.jpg, and one may come from a Mac.
-  static std::string tidy(const std::string& name) {
-    return std::filesystem::path(normal_name(name)).lexically_normal();
-  }
-
-  void add(ImageKey key, const std::string& name, const std::string& subject) {
-    keys_[name] = key;
-    if (name.find("./") != std::string::npos || !is_plain_name(name))
-      keys_.emplace(tidy(name), key);
-    subjects_[key] = subject;
-  }
-
-  std::unordered_map<std::string, ImageKey> keys_;
-  std::map<ImageKey, std::string> subjects_;
-  std::map<ImageKey, uint64_t> contents_;
-};
+std::optional<ImageKey> find_image(const Dataset& dataset, const Catalogue& catalogue,
+                                   const std::string& name) {
+  return dataset.names_loosely ? catalogue.find_loosely(name) : catalogue.find(name);
+}
 
 template <typename T>
 void sort_unique(std::vector<T>& items) {
@@ -70,13 +26,44 @@ void put_in_order(ProtocolRows& rows) {
   }
 }
 
+// In LFW's and CFP's lists, no two folds share a person.
+void add_worlds_of_other_folds(ProtocolRows& rows, const Catalogue& catalogue) {
+  std::map<std::string, std::set<ImageKey>> tested;  // by fold
+  for (const auto& [place, part] : rows.parts) {
+    for (const auto& [gallery, probe] : part.pairs) tested[place.first].insert({gallery, probe});
+  }
+  for (const auto& [fold, own] : tested) {
+    std::set<std::string_view> subjects;
+    for (const ImageKey key : own) subjects.insert(catalogue.subject(key));
+    for (const auto& [other, images] : tested) {
+      for (const ImageKey key : images) {
+        if (!subjects.contains(catalogue.subject(key)))
+          rows.parts[{fold, "eval"}].roles.emplace_back("world", key);
+      }
+    }
+  }
+}
+
+std::vector<ImageKey> probes_in_world(const ProtocolRows& rows) {
+  std::vector<ImageKey> shared;
+  for (const auto& [place, part] : rows.parts) {
+    for (const auto& [role, key] : part.roles) {
+      if (role == "probe" &&
+          std::ranges::binary_search(part.roles, std::pair(std::string("world"), key)))
+        shared.push_back(key);
+    }
+  }
+  return shared;
+}
+
 // The protocol's rows whose images exist. The names of the others are added to `absent`.
-ProtocolRows existing_rows(const Protocol& protocol, const Catalogue& catalogue,
-                           std::set<std::string>& absent, Faults& faults) {
+ProtocolRows existing_rows(const Dataset& dataset, const Protocol& protocol,
+                           const Catalogue& catalogue, std::set<std::string>& absent,
+                           Faults& faults) {
   const auto find = [&](const std::vector<std::string>& images, std::string_view origin) {
     std::vector<ImageKey> keys;
     for (const std::string& image : images) {
-      if (const auto key = catalogue.find(image)) {
+      if (const auto key = find_image(dataset, catalogue, image)) {
         keys.push_back(*key);
       } else if (absent.insert(image).second && !protocol.may_lack_images) {
         faults.add(origin, fmt::format("no image is named {}; import it first, with the same path "
@@ -101,7 +88,11 @@ ProtocolRows existing_rows(const Protocol& protocol, const Catalogue& catalogue,
       for (const ImageKey probe : probes) part.pairs.emplace_back(gallery, probe);
     }
   }
+  if (protocol.trains_on_other_folds) add_worlds_of_other_folds(rows, catalogue);
   put_in_order(rows);
+  if (protocol.has_published_world) rows.overlaps = probes_in_world(rows);
+  for (const TemplateSet& set : protocol.template_sets)
+    rows.templates.push_back(plan_templates(protocol.name, set, catalogue, faults));
   return rows;
 }
 
@@ -164,11 +155,16 @@ size_t count_trials_of_one_photo(const ProtocolPart& part, const Catalogue& cata
 // A trial is genuine if its subjects are one, whatever its list says.
 void check_claims(const Dataset& dataset, const Catalogue& catalogue, Faults& faults) {
   for (const ClaimedPair& claim : dataset.claims) {
-    const auto gallery = catalogue.find(claim.gallery);
-    const auto probe = catalogue.find(claim.probe);
+    const auto gallery = find_image(dataset, catalogue, claim.gallery);
+    const auto probe = find_image(dataset, catalogue, claim.probe);
     if (!gallery || !probe) continue;
     const std::string_view first = catalogue.subject(*gallery);
     const std::string_view second = catalogue.subject(*probe);
+    if (first.empty() || second.empty()) {
+      faults.add(claim.origin, fmt::format("the subject of {} is not known",
+                                           quote(first.empty() ? claim.gallery : claim.probe)));
+      continue;
+    }
     if (claim.genuine == (first == second)) continue;
     faults.add(
         claim.origin,
@@ -184,6 +180,18 @@ ProtocolSummary summarise(const ProtocolRows& rows, const Catalogue& catalogue,
   for (const auto& [place, part] : rows.parts) {
     trials_by_fold[place.first] += count_trials(part, catalogue);
     of_one_photo += count_trials_of_one_photo(part, catalogue);
+  }
+  for (const TemplateRows& templates : rows.templates) {
+    trials_by_fold[templates.set->fold] += templates.trials();
+    if (!templates.new_subjects.empty()) {
+      notes.push_back(fmt::format(
+          "images without a subject, which get one from the genuine pairs that {} lists: {}",
+          rows.name, templates.new_subjects.size()));
+    }
+  }
+  if (!rows.overlaps.empty()) {
+    notes.push_back(fmt::format("probes of {} that its published training list holds too: {}",
+                                rows.name, rows.overlaps.size()));
   }
   if (of_one_photo > 0) {
     notes.push_back(fmt::format("trials of {} that have an identical photo on both sides: {}",
@@ -208,10 +216,15 @@ bool includes(const ProtocolRows& whole, const ProtocolRows& some) {
   });
 }
 
-bool should_store(const ProtocolRows& rows, const ProtocolRows& stored, bool may_grow,
+bool should_store(store::Database& database, const ProtocolRows& rows, bool may_grow,
                   Faults& faults) {
-  if (rows.parts == stored.parts) return rows.closed_set && !stored.closed_set;
-  if (stored.parts.empty() || (may_grow && includes(rows, stored))) return true;
+  const ProtocolRows stored = stored_rows(database, rows.name);
+  const uint64_t templates = digest_of_templates(database, rows.name);
+  if (stored.parts.empty() && templates == 0) return true;
+  if (templates == digest_of_templates(rows.templates)) {
+    if (rows.parts == stored.parts) return rows.closed_set && !stored.closed_set;
+    if (may_grow && includes(rows, stored)) return true;
+  }
   return faults.resolve_conflict("protocol " + quote(rows.name),
                                  "it is already stored with other images or roles");
 }
@@ -227,7 +240,7 @@ std::vector<ProtocolRows> plan_protocols(store::Database& database, const Datase
   std::vector<ProtocolRows> changes;
   for (const Protocol& protocol : dataset.protocols) {
     std::set<std::string> absent;
-    ProtocolRows rows = existing_rows(protocol, catalogue, absent, faults);
+    ProtocolRows rows = existing_rows(dataset, protocol, catalogue, absent, faults);
     if (!absent.empty()) {
       if (!protocol.may_lack_images) continue;
       summary.notes.push_back(fmt::format("{} lacks images that were not found ({}): {}",
@@ -239,8 +252,7 @@ std::vector<ProtocolRows> plan_protocols(store::Database& database, const Datase
       summary.notes.push_back(protocol.name + " was not made, as it would have no trials");
       continue;
     }
-    counts.changed =
-        should_store(rows, stored_rows(database, rows.name), protocol.may_lack_images, faults);
+    counts.changed = should_store(database, rows, protocol.may_lack_images, faults);
     summary.protocols.push_back(counts);
     if (counts.changed) changes.push_back(std::move(rows));
   }
@@ -257,6 +269,9 @@ void write_protocol(store::Database& database, const ProtocolRows& protocol,
     for (const auto& [gallery, probe] : part.pairs)
       writer.add_pair(fold, split, id(gallery), id(probe));
   }
+  for (const ImageKey key : protocol.overlaps) writer.add_overlap(id(key));
+  for (const TemplateRows& templates : protocol.templates) write_templates(writer, templates);
+  writer.finish();
 }
 
 }  // namespace face::loader

@@ -9,19 +9,10 @@
 #include <vector>
 
 #include "loader/writer/faults.h"
-#include "loader/writer/image_plan.h"
+#include "loader/writer/template_plan.h"
 #include "store/db/database.h"
 
 namespace face::loader {
-
-// An image by its id or, while it has none, by the index of the step that will add it.
-struct ImageKey {
-  bool pending = false;
-  int64_t number = 0;
-
-  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 misreads the generated comparison with 0
-  auto operator<=>(const ImageKey&) const = default;
-};
 
 // The rows of one fold and split, sorted and without repeats.
 struct ProtocolPart {
@@ -35,6 +26,8 @@ struct ProtocolRows {
   std::string name;
   bool closed_set = false;
   std::map<std::pair<std::string, std::string>, ProtocolPart> parts;  // by fold and split
+  std::vector<ImageKey> overlaps;  // the probes that its published world set holds
+  std::vector<TemplateRows> templates;
 };
 
 // The protocols to write. Describes every protocol, and what it lacks, in `summary`.

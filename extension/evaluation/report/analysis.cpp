@@ -7,11 +7,13 @@
 namespace face::report {
 namespace {
 
-void add_details(store::Database& database, const Scope& scope, Section& section) {
+void add_details(store::Database& database, const Scope& scope, Section& section, Job& job) {
   const auto& [run, split] = std::tie(section.run, section.split);
-  if (scope.identification) section.identification = identify(database, run, split);
+  section.provenance = provenance_of(database, run);
+  if (scope.identification)
+    section.identification = identify(database, run, split, targets_or_usual(scope.fpirs));
   if (const auto threshold = section.common_threshold(); threshold && scope.demographics) {
-    section.breakdowns = break_down(database, run, split, *threshold, scope.attributes);
+    section.breakdowns = break_down(database, run, split, *threshold, scope.attributes, job);
   }
   if (const auto threshold = section.pooled.eer_threshold; threshold && scope.faces) {
     section.false_matches = worst_mistakes(database, run, split, *threshold, false);
@@ -31,13 +33,13 @@ void require_attribute(const Report& report, const std::string& attribute) {
 Report analyse(store::Session& session, const Scope& scope) {
   store::Database& database = session.database;
   Job job = session.job();
-  Report report{scope.fmr};
+  Report report{scope};
   const store::Snapshot snapshot(session);  // so that every figure is of the same rows
   for (const std::string& run : choose_runs(database, scope.runs)) {
-    RunSummariser summariser(run, {scope.fmr, scope.figures, scope.intervals}, job);
+    RunSummariser summariser(run, scope, job);
     for (const std::string& split : splits_of(database, run)) {
       report.sections.push_back({summariser.summarise(split, read_sets(database, run, split))});
-      add_details(database, scope, report.sections.back());
+      add_details(database, scope, report.sections.back(), job);
     }
   }
 

@@ -7,27 +7,15 @@
 #include "evaluation/report/demographics.h"
 #include "evaluation/report/faces.h"
 #include "evaluation/report/identification.h"
+#include "evaluation/report/provenance.h"
 #include "evaluation/report/results.h"
 #include "store/db/session.h"
 
 namespace face::report {
 
-// What to compute beyond the verification results.
-struct Scope {
-  std::vector<std::string> runs;        // none: all
-  std::vector<std::string> attributes;  // none: each that makes a few groups
-  double fmr = 0.01;                    // sets the groups' common threshold
-  bool intervals = true;
-  bool figures = false;
-  bool identification = false;
-  bool demographics = false;
-  bool faces = false;
-
-  bool needs_database() const { return identification || demographics || faces; }
-};
-
 // One split of one run.
 struct Section : SplitResults {
+  Provenance provenance;
   IdentificationByPose identification;
   std::vector<Breakdown> breakdowns;
   std::vector<Mistake> false_matches;
@@ -42,7 +30,7 @@ struct Section : SplitResults {
 };
 
 struct Report {
-  double fmr;
+  Scope scope;
   std::vector<Section> sections;
   std::vector<std::string> notes;  // from reading score files
 };

@@ -1,8 +1,10 @@
 #include "evaluation/report/demographics.h"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cmath>
+#include <list>
 #include <set>
 #include <unordered_map>
 
@@ -51,7 +53,7 @@ GroupName group_name(const AttributeValues& attribute, const std::string& value,
 class Grouping {
  public:
   explicit Grouping(const AttributeValues& attribute)
-      : of_images_(attribute.of_images), breakdown_{attribute.name} {
+      : of_images_(attribute.of_images), breakdown_{attribute.name, attribute.of_images} {
     struct Members {
       std::vector<std::string_view> owners;
       std::set<std::string_view> subjects;
@@ -77,17 +79,60 @@ class Grouping {
 
   const Breakdown& breakdown() const { return breakdown_; }
 
-  // Null for a trial that is in no group.
-  GroupRates* group_of(std::string_view gallery_subject, std::string_view probe_subject,
-                       std::string_view probe_id) {
-    const auto probe = groups_.find(of_images_ ? probe_id : probe_subject);
-    if (probe == groups_.end()) return nullptr;
-    const auto gallery = of_images_ ? probe : groups_.find(gallery_subject);
-    if (gallery == groups_.end() || gallery->second != probe->second) return nullptr;
-    return &breakdown_.groups[probe->second];
+  struct Trial {
+    std::string_view gallery_subject;
+    std::string_view probe_subject;
+    std::string_view probe_id;
+    bool genuine;
+    std::optional<bool> accepted;  // nothing without a score
+  };
+
+  void add(const Trial& trial) {
+    const auto probe = groups_.find(of_images_ ? trial.probe_id : trial.probe_subject);
+    if (probe == groups_.end()) return;
+    const auto gallery = of_images_ ? probe : groups_.find(trial.gallery_subject);
+    if (gallery == groups_.end() || gallery->second != probe->second) return;
+    GroupRates& group = breakdown_.groups[probe->second];
+    if (!trial.accepted) {
+      ++group.failures;
+      return;
+    }
+    const auto kind = trial.genuine ? &metrics::Tally::genuine : &metrics::Tally::impostor;
+    const uint32_t errors = *trial.accepted != trial.genuine ? 1 : 0;
+    ++(group.scored.*kind);
+    group.errors.*kind += errors;
+
+    Pairs& pairs = pairs_[probe->second];
+    const metrics::SubjectPair pair{pairs.subjects.number(trial.gallery_subject),
+                                    pairs.subjects.number(trial.probe_subject)};
+    metrics::PairCounts& counts =
+        pairs.by_kind[trial.genuine ? 1 : 0][uint64_t{pair.gallery} << 32 | pair.probe];
+    counts = {pair, counts.trials + 1, counts.errors + errors};
+  }
+
+  Breakdown finish(Job& job) && {
+    for (const auto& [group, pairs] : pairs_) {
+      breakdown_.groups[group].resampled_fmr = pairs.resample(false, job);
+      breakdown_.groups[group].resampled_fnmr = pairs.resample(true, job);
+    }
+    return std::move(breakdown_);
   }
 
  private:
+  // A group's trials, by the two subjects.
+  struct Pairs {
+    std::optional<metrics::ResampledEer> resample(bool genuine, Job& job) const {
+      std::vector<std::string> names(subjects.size());
+      for (uint32_t i = 0; i < names.size(); ++i) names[i] = subjects.name(i);
+      std::vector<metrics::PairCounts> counts;
+      for (const auto& [key, own] : by_kind[genuine ? 1 : 0]) counts.push_back(own);
+      return metrics::resample_rate(counts, names, {}, job);
+    }
+
+    metrics::NameIndex subjects;
+    std::array<std::unordered_map<uint64_t, metrics::PairCounts>, 2> by_kind;
+  };
+
   void add_group(const std::string& name, const std::vector<std::string_view>& owners,
                  size_t subjects) {
     for (const std::string_view owner : owners) groups_[owner] = breakdown_.groups.size();
@@ -97,13 +142,8 @@ class Grouping {
   bool of_images_;
   Breakdown breakdown_;
   std::unordered_map<std::string_view, size_t> groups_;  // by the attribute's own keys
+  std::map<size_t, Pairs> pairs_;                        // by group
 };
-
-void tally(GroupRates& group, bool genuine, bool scored, bool accepted) {
-  const auto kind = genuine ? &metrics::Tally::genuine : &metrics::Tally::impostor;
-  ++(scored ? group.scored.*kind : group.failures);
-  if (scored && accepted != genuine) ++(group.errors.*kind);
-}
 
 }  // namespace
 
@@ -116,9 +156,9 @@ std::optional<double> GroupRates::fnmr() const {
 
 std::vector<Breakdown> break_down(store::Database& database, const std::string& run,
                                   const std::string& split, double threshold,
-                                  const std::vector<std::string>& wanted) {
+                                  const std::vector<std::string>& wanted, Job& job) {
   const std::vector<AttributeValues> attributes = read_attributes(database, run, split);
-  std::vector<Grouping> groupings;
+  std::list<Grouping> groupings;
   for (const AttributeValues& attribute : attributes) {
     Grouping grouping(attribute);
     const size_t groups = grouping.breakdown().groups.size();
@@ -135,14 +175,31 @@ std::vector<Breakdown> break_down(store::Database& database, const std::string& 
            run, split, threshold);
        trial.step();) {
     for (Grouping& grouping : groupings) {
-      GroupRates* group = grouping.group_of(trial.text(0), trial.text(1), trial.text(2));
-      if (group != nullptr)
-        tally(*group, trial.integer(3) != 0, !trial.is_null(4), trial.integer(4) != 0);
+      grouping.add({trial.text(0), trial.text(1), trial.text(2), trial.integer(3) != 0,
+                    trial.is_null(4) ? std::nullopt : std::optional(trial.integer(4) != 0)});
     }
   }
-  std::vector<Breakdown> breakdowns(groupings.size());
-  std::ranges::transform(groupings, breakdowns.begin(), &Grouping::breakdown);
+  std::vector<Breakdown> breakdowns;
+  breakdowns.reserve(groupings.size());
+  for (Grouping& grouping : groupings) breakdowns.push_back(std::move(grouping).finish(job));
   return breakdowns;
+}
+
+std::optional<metrics::Interval> ratio_interval(std::span<const metrics::ResampledEer> rates,
+                                                double level) {
+  std::vector<double> lows;
+  std::vector<double> highs;
+  for (const metrics::ResampledEer& rate : rates) {
+    // Bonferroni's correction.
+    const auto own = metrics::interval(rate, 1 - (1 - level) / static_cast<double>(rates.size()));
+    if (!own) return std::nullopt;
+    lows.push_back(own->low);
+    highs.push_back(own->high);
+  }
+  if (rates.size() < 2) return std::nullopt;
+  const double least = std::ranges::min(lows);
+  return {{std::max(1.0, std::ranges::max(lows) / std::ranges::min(highs)),
+           least > 0 ? std::ranges::max(highs) / least : HUGE_VAL}};
 }
 
 Inequity inequity(const std::vector<double>& rates) {

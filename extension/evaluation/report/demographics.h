@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "metrics/bootstrap.h"
 #include "metrics/equal_error.h"
 #include "store/db/database.h"
 
@@ -18,6 +19,8 @@ struct GroupRates {
   metrics::Tally scored;
   metrics::Tally errors;
   size_t failures = 0;
+  std::optional<metrics::ResampledEer> resampled_fmr;
+  std::optional<metrics::ResampledEer> resampled_fnmr;
 
   std::optional<double> fmr() const;
   std::optional<double> fnmr() const;
@@ -25,6 +28,7 @@ struct GroupRates {
 
 struct Breakdown {
   std::string attribute;
+  bool of_images = false;  // or else of subjects
   std::vector<GroupRates> groups;
 };
 
@@ -32,7 +36,7 @@ struct Breakdown {
 // Values that only one subject has are gathered as "(other)", so that no group is a person.
 std::vector<Breakdown> break_down(store::Database& database, const std::string& run,
                                   const std::string& split, double threshold,
-                                  const std::vector<std::string>& wanted);
+                                  const std::vector<std::string>& wanted, Job& job);
 
 // How unequal some groups' rates are. The ratios are absent where a rate is 0.
 struct Inequity {
@@ -42,5 +46,10 @@ struct Inequity {
 };
 
 Inequity inequity(const std::vector<double>& rates);
+
+// The least and the greatest max/min that intervals which hold for all groups at once allow. Chance
+// alone makes the ratio itself exceed 1, and hardly its low end. The high end may be infinite.
+std::optional<metrics::Interval> ratio_interval(std::span<const metrics::ResampledEer> rates,
+                                                double level);
 
 }  // namespace face::report

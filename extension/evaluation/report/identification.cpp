@@ -31,7 +31,7 @@ class Searches {
     top_scores_.add(mated && rank != 1 ? never : top_score, mated);
   }
 
-  Identification finish() && {
+  Identification finish(const std::vector<double>& fpirs) && {
     const metrics::ScoreSet scores = std::move(top_scores_).finish();
     Identification result{scores.genuine.size(), scores.impostor.size()};
     if (result.mated == 0) return result;
@@ -45,6 +45,7 @@ class Searches {
     };
     result.fnir_at_one_in_10 = fnir_at(0.1);
     result.fnir_at_one_in_100 = fnir_at(0.01);
+    for (const double fpir : fpirs) result.fnirs[fpir] = fnir_at(fpir);
     return result;
   }
 
@@ -56,8 +57,14 @@ class Searches {
 }  // namespace
 
 IdentificationByPose identify(store::Database& database, const std::string& run,
-                              const std::string& split) {
-  if (database.exists("SELECT 1 FROM main.face_scores WHERE run = ?1 AND split = ?2"
+                              const std::string& split, const std::vector<double>& fpirs) {
+  // Sorting millions of listed trials would take a minute to show the same.
+  const bool lists_templates = database.exists(
+      "SELECT 1 FROM main.face_runs JOIN main.face_protocol_template_pairs USING (protocol)"
+      " WHERE name = ?1",
+      run);
+  if (lists_templates ||
+      database.exists("SELECT 1 FROM main.face_scores WHERE run = ?1 AND split = ?2"
                       " AND coalesce(probe_id, probe_label) IS NULL",
                       run, split)) {
     return {};
@@ -79,7 +86,7 @@ IdentificationByPose identify(store::Database& database, const std::string& run,
     }
   }
   IdentificationByPose results;
-  for (auto& [pose, of_pose] : searches) results[pose] = std::move(of_pose).finish();
+  for (auto& [pose, of_pose] : searches) results[pose] = std::move(of_pose).finish(fpirs);
   return results;
 }
 

@@ -19,11 +19,12 @@ struct Identification {
   // Mated probes not at rank 1 above the threshold that this share of non-mated ones reach.
   std::optional<double> fnir_at_one_in_10;
   std::optional<double> fnir_at_one_in_100;
+  std::map<double, std::optional<double>> fnirs;  // the same, by FPIR
 };
 
 // By pose, and for all_poses. Empty for listed pairs, and where probes cannot be told apart.
 using IdentificationByPose = std::map<std::optional<std::string>, Identification>;
 IdentificationByPose identify(store::Database& database, const std::string& run,
-                              const std::string& split);
+                              const std::string& split, const std::vector<double>& fpirs);
 
 }  // namespace face::report

@@ -1,5 +1,6 @@
 #include "evaluation/report/results.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "metrics/plot/curves.h"
@@ -59,6 +60,27 @@ SetsByFold pool_poses(SetsByPose poses) {
   return folds;
 }
 
+// LFW's rule: each fold is decided at the threshold that is best for the others.
+std::vector<FoldResult> results_by_fold(const SetsByFold& folds, bool with_accuracy, Job& job) {
+  std::vector<FoldResult> results;
+  for (const auto& [fold, own] : folds) {
+    FoldResult& result = results.emplace_back(
+        FoldResult{fold, metrics::all_scores(own), Scores(own).failures, metrics::eer(own)});
+    if (!with_accuracy) continue;
+    job.check();
+    metrics::ScoreSetBuilder others;
+    for (const auto& [other, scores] : folds) {
+      if (other == fold) continue;
+      for (const double score : scores.genuine.scores) others.add(score, true);
+      for (const double score : scores.impostor.scores) others.add(score, false);
+    }
+    result.threshold = metrics::most_accurate_threshold(std::move(others).finish());
+    if (result.threshold) result.accuracy = metrics::accuracy(own, *result.threshold);
+  }
+  std::ranges::stable_sort(results, {}, [](const FoldResult& one) { return one.fold.size(); });
+  return results;
+}
+
 }  // namespace
 
 SplitResults RunSummariser::summarise(const std::string& split, SetsByPose poses) {
@@ -72,9 +94,14 @@ SplitResults RunSummariser::summarise(const std::string& split, SetsByPose poses
   }
   SetsByFold folds = pool_poses(std::move(poses));
   summary.results.push_back(summarise(split, all_poses, folds));
+  const metrics::Tally trials = summary.results.back().scored + summary.results.back().failures;
+  summary.folds =
+      results_by_fold(folds, wanted_.accuracy || trials.genuine == trials.impostor, job_);
   const ScoreSet pooled = pool(std::move(folds));
   summary.pooled = {pooled.subjects, metrics::auc(pooled), metrics::eer_threshold(pooled),
                     metrics::threshold_at_fmr(pooled, wanted_.fmr)};
+  for (const double far : targets_or_usual(wanted_.fars))
+    summary.pooled.tars[far] = metrics::tar_at_far(pooled, far);
   if (wanted_.figures) {
     summary.results.back().curve = metrics::error_curve(pooled);
     summary.pooled.histogram = histogram_of(pooled);
@@ -98,9 +125,10 @@ Result RunSummariser::summarise(const std::string& split, const std::optional<st
     result.scored = result.scored + metrics::all_scores(scores);
     result.failures =
         result.failures + metrics::Tally{scores.genuine.failures, scores.impostor.failures};
-    if (const auto threshold = metrics::eer_threshold(scores); threshold && split == "dev") {
-      dev_[{pose, fold}] = {*threshold, *metrics::hter(scores, *threshold)};
-    }
+    if (split != "dev" || !Scores(scores).has_both_kinds()) continue;
+    const auto threshold = wanted_.dev_fmr ? metrics::threshold_at_fmr(scores, *wanted_.dev_fmr)
+                                           : metrics::eer_threshold(scores);
+    if (threshold) dev_[{pose, fold}] = {*threshold, *metrics::hter(scores, *threshold)};
   }
   return result;
 }

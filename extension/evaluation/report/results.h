@@ -8,7 +8,9 @@
 #include <vector>
 
 #include "evaluation/report/histogram.h"
+#include "evaluation/report/scope.h"
 #include "evaluation/report/sets.h"
+#include "metrics/accuracy.h"
 #include "metrics/bootstrap.h"
 #include "metrics/equal_error.h"
 #include "metrics/plot/chart.h"
@@ -21,7 +23,7 @@ using Rate = std::optional<double>;
 // Stands for all of a run's poses together. Trials without a pose have the empty one.
 inline const std::optional<std::string> all_poses;
 
-// The error rates of an evaluation set at its development set's EER threshold.
+// The error rates of an evaluation set at its development set's threshold.
 struct Transfer {
   double threshold;
   double dev_hter;
@@ -51,6 +53,17 @@ struct Pooled {
   std::optional<double> eer_threshold;
   std::optional<double> target_threshold;  // at the FMR that was asked for
   Histogram histogram;
+  std::map<double, std::optional<metrics::TrueAccepts>> tars;  // by FAR
+};
+
+// One fold, of all poses.
+struct FoldResult {
+  std::string fold;
+  metrics::Tally scored;
+  uint64_t failures = 0;
+  Rate eer;
+  std::optional<double> threshold;  // the most accurate on the other folds together
+  Rate accuracy;                    // at that threshold
 };
 
 struct SplitResults {
@@ -59,17 +72,13 @@ struct SplitResults {
   std::vector<Result> results;  // by pose, if there are several; then of all poses
   Pooled pooled;
   std::optional<std::string> only_pose;  // if there are not several
+  std::vector<FoldResult> folds;
 };
 
 // Takes a run's splits in turn, dev before eval.
 class RunSummariser {
  public:
-  struct Wanted {
-    double fmr;  // of Pooled::target_threshold
-    bool figures;
-    bool intervals;
-  };
-  RunSummariser(std::string run, Wanted wanted, Job& job)
+  RunSummariser(std::string run, const Scope& wanted, Job& job)
       : run_(std::move(run)), wanted_(wanted), job_(job) {}
 
   SplitResults summarise(const std::string& split, SetsByPose poses);
@@ -86,7 +95,7 @@ class RunSummariser {
                                    const SetsByFold& folds) const;
 
   std::string run_;
-  Wanted wanted_;
+  const Scope& wanted_;
   Job& job_;
   std::map<std::pair<std::optional<std::string>, std::string>, DevPoint> dev_;  // by pose and fold
 };

@@ -1,34 +1,17 @@
 #include "evaluation/report/tables.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include <fmt/format.h>
 
+#include "evaluation/report/table_parts.h"
 #include "metrics/rates.h"
 
 namespace face::report {
 namespace {
 
 const double level = metrics::Resampling().level;
-
-Cell rounded(std::optional<double> value, int decimals) {
-  return value ? Rounded{*value, decimals} : Cell();
-}
-
-Cell count(uint64_t number) { return static_cast<int64_t>(number); }
-
-Column label(const char* key, const char* heading) { return {key, heading, true}; }
-
-// Every table starts with the run and the split.
-Table start_table(std::string caption, std::vector<Column> columns) {
-  columns.insert(columns.begin(), {label("run", "Run"), label("split", "Split")});
-  return {std::move(caption), std::move(columns)};
-}
-
-void add_row(Table& table, const Section& section, Row cells) {
-  cells.insert(cells.begin(), {section.run, section.split});
-  table.rows.push_back(std::move(cells));
-}
 
 Table summary(const Report& report) {
   Table table = start_table(
@@ -38,12 +21,12 @@ Table summary(const Report& report) {
       "no "
       "other rate.",
       {label("pose", "Pose"),
-       {"eer_percent", "EER %"},
+       error_rate("eer_percent", "EER %"),
        {"eer_low_percent", "Low"},
        {"eer_high_percent", "High"},
-       {"fnmr_percent_at_fmr_1_in_100", "FNMR % at FMR 1%"},
-       {"fnmr_percent_at_fmr_1_in_1000", "at 0.1%"},
-       {"auc", "AUC"},
+       error_rate("fnmr_percent_at_fmr_1_in_100", "FNMR % at FMR 1%"),
+       error_rate("fnmr_percent_at_fmr_1_in_1000", "at 0.1%"),
+       success_rate("auc", "AUC"),
        {"folds", "Folds"},
        {"genuine", "Genuine"},
        {"impostor", "Impostor"},
@@ -78,11 +61,13 @@ Table by_pose(const Report& report) {
   std::vector<const Section*> sections(report.sections.size());
   std::ranges::transform(report.sections, sections.begin(), [](const Section& s) { return &s; });
   const auto poses = poses_of(sections);
+  std::vector<Column> columns;
+  columns.reserve(poses.size());
+  for (const auto& pose : poses) columns.push_back(error_rate(pose_name(pose), pose_name(pose)));
   Table table = start_table(
       "Equal error rate (%) by the probe's pose. Brackets hold 95% intervals, from resampling the "
       "subjects, where they are known.",
-      {});
-  for (const auto& pose : poses) table.columns.push_back({pose_name(pose), pose_name(pose)});
+      columns);
   for (const Section& section : report.sections) {
     Row cells(poses.size());
     for (const Result& result : section.results) {
@@ -131,13 +116,15 @@ Table comparison(const Report& report) {
 
 Table transfer(const Report& report) {
   Table table = start_table(
-      "Error rates of the evaluation set at the threshold of the development set's EER.",
+      fmt::format(
+          "Error rates of the evaluation set at the threshold of the development set's {}.",
+          report.scope.dev_fmr ? fmt::format("FMR of {:g}%", 100 * *report.scope.dev_fmr) : "EER"),
       {label("pose", "Pose"),
        {"threshold", "Threshold"},
        {"dev_hter_percent", "Dev HTER %"},
        {"fmr_percent", "FMR %"},
        {"fnmr_percent", "FNMR %"},
-       {"hter_percent", "HTER %"}});
+       error_rate("hter_percent", "HTER %")});
   for (const Section& section : report.sections) {
     for (const Result& result : section.results) {
       if (!result.transfer) continue;
@@ -157,11 +144,11 @@ Table identification(const Report& report) {
       {label("pose", "Pose"),
        {"mated", "Mated"},
        {"non_mated", "Non-mated"},
-       {"rank1_percent", "Rank 1 %"},
-       {"rank5_percent", "Rank 5 %"},
-       {"rank10_percent", "Rank 10 %"},
-       {"fnir_percent_at_fpir_1_in_10", "FNIR % at FPIR 10%"},
-       {"fnir_percent_at_fpir_1_in_100", "at 1%"}});
+       success_rate("rank1_percent", "Rank 1 %"),
+       success_rate("rank5_percent", "Rank 5 %"),
+       success_rate("rank10_percent", "Rank 10 %"),
+       error_rate("fnir_percent_at_fpir_1_in_10", "FNIR % at FPIR 10%"),
+       error_rate("fnir_percent_at_fpir_1_in_100", "at 1%")});
   for (const Section& section : report.sections) {
     for (const Result& result : section.results) {
       const auto found = section.identification.find(result.pose);
@@ -178,29 +165,48 @@ Table identification(const Report& report) {
   return table;
 }
 
+Cell bound(const std::optional<metrics::ResampledEer>& rate, double metrics::Interval::*end) {
+  const auto interval = rate ? metrics::interval(*rate, level) : std::nullopt;
+  return interval ? percent(*interval.*end) : Cell();
+}
+
+std::string owner_of(const Breakdown& breakdown) {
+  return breakdown.of_images ? "probe image" : "both subjects";
+}
+
 Table demographics(const Report& report) {
   Table table = start_table(
-      fmt::format("Error rates by group, at one threshold for each run: that of an overall FMR of "
-                  "{:g}%, or of the EER if impostors are too few for that. For an attribute of "
-                  "subjects, impostors are from the same group.",
-                  100 * report.fmr),
-      {{"threshold", "Threshold"},
+      fmt::format(
+          "Error rates by group, at one threshold for each run: that of an overall FMR of "
+          "{:g}%, or of the EER if impostors are too few for that. A trial is in a group by "
+          "the attribute of both its subjects, or of its probe image. Low and high bound "
+          "95% intervals, from resampling the subjects.",
+          100 * report.scope.fmr),
+      {label("threshold", "Threshold"),
        label("attribute", "Attribute"),
+       label("attribute_of", "Of"),
        label("group", "Group"),
        {"subjects", "Subjects"},
        {"genuine", "Genuine"},
        {"impostor", "Impostor"},
        {"fmr_percent", "FMR %"},
+       {"fmr_low_percent", "Low"},
+       {"fmr_high_percent", "High"},
        {"fnmr_percent", "FNMR %"},
+       {"fnmr_low_percent", "Low"},
+       {"fnmr_high_percent", "High"},
        {"fta_percent", "FTA %"}});
-  table.columns[2].is_label = true;
+  using metrics::Interval;
   for (const Section& section : report.sections) {
-    for (const auto& [attribute, groups] : section.breakdowns) {
-      for (const GroupRates& group : groups) {
+    for (const Breakdown& breakdown : section.breakdowns) {
+      for (const GroupRates& group : breakdown.groups) {
         add_row(table, section,
-                {*section.common_threshold(), attribute, group.name, count(group.subjects),
-                 count(group.scored.genuine), count(group.scored.impostor), percent(group.fmr()),
-                 percent(group.fnmr()),
+                {*section.common_threshold(), breakdown.attribute, owner_of(breakdown), group.name,
+                 count(group.subjects), count(group.scored.genuine), count(group.scored.impostor),
+                 percent(group.fmr()), bound(group.resampled_fmr, &Interval::low),
+                 bound(group.resampled_fmr, &Interval::high), percent(group.fnmr()),
+                 bound(group.resampled_fnmr, &Interval::low),
+                 bound(group.resampled_fnmr, &Interval::high),
                  percent(metrics::share(group.failures, group.failures + group.scored.total()))});
       }
     }
@@ -211,60 +217,102 @@ Table demographics(const Report& report) {
 Table inequities(const Report& report) {
   Table table = start_table(
       "How unequal the groups' rates are. Equal rates give ratios of 1 and a Gini coefficient of "
-      "0. "
-      "A ratio is left out where a group has no errors.",
+      "0, and chance alone gives more: the groups are shown to differ only where the low end of "
+      "max / min's 95% interval is above 1. A ratio is left out where a group has no errors.",
       {label("attribute", "Attribute"),
+       label("attribute_of", "Of"),
        label("rate", "Rate"),
        {"max_over_min", "Max / min"},
+       {"max_over_min_low", "Low"},
+       {"max_over_min_high", "High"},
        {"max_over_geometric_mean", "Max / geometric mean"},
        {"gini", "Gini"}});
   for (const Section& section : report.sections) {
-    for (const auto& [attribute, groups] : section.breakdowns) {
+    for (const Breakdown& breakdown : section.breakdowns) {
       for (const auto& [name, rate_of] :
-           {std::pair("FMR", &GroupRates::fmr), {"FNMR", &GroupRates::fnmr}}) {
+           {std::pair("FMR", &GroupRates::resampled_fmr), {"FNMR", &GroupRates::resampled_fnmr}}) {
         std::vector<double> rates;
-        for (const GroupRates& group : groups) {
-          if (const Rate rate = (group.*rate_of)()) rates.push_back(*rate);
+        std::vector<metrics::ResampledEer> resampled;
+        for (const GroupRates& group : breakdown.groups) {
+          if (group.*rate_of) rates.push_back(resampled.emplace_back(*(group.*rate_of)).estimate);
         }
         const auto [over_min, over_mean, gini] = inequity(rates);
+        const auto ratios = ratio_interval(resampled, level);
         add_row(table, section,
-                {attribute, name, rounded(over_min, 2), rounded(over_mean, 2), rounded(gini, 3)});
+                {breakdown.attribute, owner_of(breakdown), name, rounded(over_min, 2),
+                 ratios ? rounded(ratios->low, 2) : Cell(),
+                 ratios && std::isfinite(ratios->high) ? rounded(ratios->high, 2) : Cell(),
+                 rounded(over_mean, 2), rounded(gini, 3)});
       }
     }
   }
   return table;
 }
 
-}  // namespace
-
-void Table::drop_empty_columns() {
-  for (size_t column = columns.size(); column-- > 0;) {
-    const auto is_empty = [&](const Row& row) {
-      return std::holds_alternative<std::monostate>(row[column]);
-    };
-    if (!std::ranges::all_of(rows, is_empty)) continue;
-    columns.erase(columns.begin() + column);
-    for (Row& row : rows) row.erase(row.begin() + column);
+Table runs_table(const Report& report) {
+  Table table = start_table(
+      "How each run was got: its protocol and method, the most images and subjects that a fold "
+      "trained on, and the options that all folds share.",
+      {label("protocol", "Protocol"),
+       label("method", "Method"),
+       label("model", "Model"),
+       {"trained_images", "Images"},
+       {"trained_subjects", "Subjects"},
+       label("version", "Version"),
+       label("options", "Options")});
+  const auto text = [](const std::string& known) { return known.empty() ? Cell() : known; };
+  const auto number = [](std::optional<int64_t> known) { return known ? Cell(*known) : Cell(); };
+  for (const Section& section : report.sections) {
+    const Provenance& own = section.provenance;
+    if (own.version.empty()) continue;
+    add_row(table, section,
+            {text(own.protocol), text(own.method), text(own.model), number(own.trained_images),
+             number(own.trained_subjects), own.version, text(own.options)});
   }
+  return table;
 }
+
+}  // namespace
 
 const std::map<std::string, TableKind>& table_kinds() {
   static const std::string attributes = "subjects or probe images whose attributes make groups";
+  static const std::string searches = "a run in which each probe meets a whole gallery";
   static const std::map<std::string, TableKind> kinds = {
-      {"summary", {summary}},
-      {"poses", {by_pose}},
-      {"comparison", {comparison, "two runs on the same trials, with known subjects"}},
-      {"transfer", {transfer, "a run with both a dev and an eval split"}},
-      {"identification", {identification, "a run in which each probe meets a whole gallery", true}},
-      {"demographics", {demographics, attributes, false, true}},
-      {"inequity", {inequities, attributes, false, true}}};
+      {"summary", {summary, "", {&Scope::intervals}}},
+      {"poses", {by_pose, "", {&Scope::intervals}}},
+      {"comparison",
+       {comparison, "two runs on the same trials, with known subjects", {&Scope::intervals}}},
+      {"transfer",
+       {transfer,
+        "a run with an eval split, and a dev split that has impostors enough for its rate"}},
+      {"identification", {identification, searches, {&Scope::identification}}},
+      {"demographics", {demographics, attributes, {&Scope::demographics}}},
+      {"inequity", {inequities, attributes, {&Scope::demographics}}},
+      {"accuracy",
+       {accuracy_table,
+        "a run of two or more folds, with both kinds of trial",
+        {&Scope::accuracy}}},
+      {"folds", {folds_table, "", {&Scope::accuracy}}},
+      {"tar", {tar_table, "", {}, tar_matrix}},
+      {"fnir",
+       {fnir_table,
+        searches + ", and some are of nobody in it",
+        {&Scope::identification},
+        fnir_matrix}},
+      {"protocols",
+       {protocols_table,
+        "runs that were evaluated here, or are named PROTOCOL/METHOD",
+        {&Scope::identification},
+        protocols_matrix}},
+      {"runs", {runs_table, "a run that was evaluated or imported"}}};
   return kinds;
 }
 
 std::string cell_text(const Cell& cell) {
   if (const auto* text = std::get_if<std::string>(&cell)) return *text;
   if (const auto* number = std::get_if<Rounded>(&cell))
-    return fmt::format("{:.{}f}", number->value, number->decimals);
+    return fmt::format("{:.{}f}{}", number->value, number->decimals,
+                       number->is_doubtful ? mark_of_doubt : "");
   if (const auto* real = std::get_if<double>(&cell)) return fmt::format("{:.4g}", *real);
   const auto* integer = std::get_if<int64_t>(&cell);
   return integer != nullptr ? fmt::to_string(fmt::group_digits(*integer)) : "";

@@ -78,9 +78,10 @@ void forget_rare_poses(std::vector<Image>& images) {
 class EmbeddingLearner final : public Learner {
  public:
   EmbeddingLearner(const TrainingRequest& request, Settings settings)
-      : settings_(std::move(settings)) {
+      : settings_(std::move(settings)), vectors_(request.options.text("vectors").value_or("")) {
     const std::optional<std::string> name = request.options.text("network");
     if (!name) return;
+    if (request.options.has("vectors")) request.options.reject("vectors", "none, with a 'network'");
     const Bytes blob = request.find_model(*name);
     auto [info, payload] = open_model(blob);
     if (info.method == request.method)
@@ -91,7 +92,7 @@ class EmbeddingLearner final : public Learner {
   }
 
   Traits traits() const override {
-    return {source_ ? source_->needs() : Needs{.vector = true}, /*symmetric=*/true,
+    return {source_ ? source_->needs() : Needs{.vector = true, .sources = {vectors_}}, /*symmetric=*/true,
             /*uses_stand_ins=*/false, /*works_untrained=*/true};
   }
 
@@ -155,7 +156,7 @@ class EmbeddingLearner final : public Learner {
  private:
   // All of them, so that a fault does not hide among those that training passes over.
   void check_stored_vectors(std::span<const Image> images, Job& job) {
-    source_.emplace(images.front().vector.size());
+    source_.emplace(vector_from(images.front(), vectors_).size(), vectors_);
     for (const Image& image : images) {
       job.check();
       try {
@@ -218,6 +219,7 @@ class EmbeddingLearner final : public Learner {
   }
 
   Settings settings_;
+  std::string vectors_;  // the source of stored ones
   std::optional<VectorSource> source_;
   std::optional<PoseScorers> learnt_;
   Json report_ = Json::array();  // what each pair of poses uses, and its held-out error
@@ -229,6 +231,7 @@ Method embedding() {
   return {.name = "embedding",
           .settings = with_common_settings(
               {free_setting("network", [](const Options& options) { options.text("network"); }),
+               free_setting("vectors", [](const Options& options) { options.text("vectors"); }),
                free_setting("shrinkage",
                             [](const Options& options) { options.number("shrinkage", 0.001, 1); }),
                integer_setting("rank", 128, 1, 512), report_setting()}),

@@ -29,8 +29,6 @@ struct Session {
   Config config;
   Job::Progress progress;       // the command line's progress bar
   Job::ShouldStop should_stop;  // and its Ctrl-C, which may come between statements
-  // Told of each fold's model as face_evaluate trains it, for the record of a run.
-  std::function<void(const std::string& fold, ByteView model)> on_trained;
 
  private:
   friend class Snapshot;  // which alone can say that the cache is true

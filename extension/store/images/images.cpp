@@ -58,9 +58,10 @@ Image read_image(Database& database, int64_t id) {
       "SELECT image.subject, image.fingerprint, image.width IS NOT NULL, image.pose, pose.yaw, "
       "pose.pitch,"
       " image.estimated_yaw, image.estimated_pitch,"
-      " image.pose IS NOT NULL AND image.pose_source IS NOT 'estimated', own.vector, image.name"
+      " image.pose IS NOT NULL AND image.pose_source IS NOT 'estimated', own.vector, image.name,"
+      " own.source"
       " FROM main.face_images AS image LEFT JOIN main.face_poses AS pose ON pose.name = image.pose"
-      " LEFT JOIN main.face_vectors AS own ON own.image_id = image.id AND own.source = ''"
+      " LEFT JOIN main.face_vectors AS own ON own.image_id = image.id"
       " WHERE image.id = ?1",
       id);
   if (!row.step()) throw Error("no image has the id {}; expected an id from face_images", id);
@@ -68,11 +69,14 @@ Image read_image(Database& database, int64_t id) {
               .name = row.string(10),
               .subject = row.string(0),
               .pose = {row.string(3), angles_at(row, 4)},
-              .vector = values_in<float>(row.blob(9)),
               .fingerprint = row.string(1),
               .has_photo = row.integer(2) != 0,
               .pose_is_given = row.integer(8) != 0,
               .estimated_angles = angles_at(row, 6)};
+  for (bool more = !row.is_null(9); more; more = row.step()) {
+    (row.text(11).empty() ? image.vector : image.named_vectors[row.string(11)]) =
+        values_in<float>(row.blob(9));
+  }
   if (image.has_photo) read_landmarks(database, image);
   return image;
 }
@@ -94,12 +98,18 @@ uint64_t signature_of(const Image& image) {
     add_text(name);
     add_pair(point.x, point.y);
   }
+  for (const auto& [source, vector] : image.named_vectors) {
+    add_text(source);
+    add_text(text_of(bytes_of(vector)));
+  }
   return hash64(bytes_of(image.vector), hash);
 }
 
 size_t bytes_held(const Image& image) {
   constexpr size_t overhead = 800;
-  return overhead + bytes_of(image.vector).size() + (image.chip ? bytes_in(image.chip) : 0);
+  size_t vectors = bytes_of(image.vector).size();
+  for (const auto& [source, vector] : image.named_vectors) vectors += bytes_of(vector).size();
+  return overhead + vectors + (image.chip ? bytes_in(image.chip) : 0);
 }
 
 Bytes read_photo(Database& database, int64_t id) {
@@ -147,9 +157,12 @@ void for_each_chip(Snapshot& snapshot, std::span<const Image* const> images,
   }
 }
 
-std::optional<size_t> stored_vector_length(Database& database) {
-  Statement row =
-      database.query("SELECT length(vector) FROM main.face_vectors WHERE source = '' LIMIT 1");
+std::optional<size_t> stored_vector_length(Database& database, std::string_view source) {
+  // Through the index, so that the vectors of other sources are not read.
+  Statement row = database.query(
+      "SELECT length(vector) FROM main.face_vectors WHERE rowid = (SELECT rowid FROM"
+      " main.face_vectors INDEXED BY face_vectors_by_image WHERE source = ?1 LIMIT 1)",
+      source);
   if (!row.step()) return std::nullopt;
   return row.integer(0) / sizeof(float);
 }

@@ -37,7 +37,7 @@ void for_each_chip(Snapshot& snapshot, std::span<const Image* const> images,
                    vision::ChipParts parts,
                    const std::function<void(size_t index, const Chip&)>& use);
 
-// That of the oldest stored vector, if there is one.
-std::optional<size_t> stored_vector_length(Database& database);
+// That of the first image's vector from that source, if there is one.
+std::optional<size_t> stored_vector_length(Database& database, std::string_view source = "");
 
 }  // namespace face::store

@@ -106,6 +106,11 @@ class Intake {
     attempt([&] { notice_repeat(); });  // as of an image earlier in this batch
     attempt([&] {
       check_vector_length();
+      if (gainer_ != 0) {
+        attach_vector(database_, gainer_, image_.vector, arrival_.source);
+        result_.id = gainer_;
+        return;
+      }
       const vision::Pose pose = given_pose();
       const int64_t id = image_.id != 0 ? image_.id : insert(pose);
       if (!arrival_.photo.empty()) store_analysis(id, pose);
@@ -146,10 +151,17 @@ class Intake {
     return fmt::format("{}/{:016x}", subject_, hash64(bytes_of(call)));
   }
 
+  bool gains_vector(const Image& stored) const {
+    return !arrival_.source.empty() && vector_from(stored, arrival_.source).empty();
+  }
+
   // What the arrival says that the stored image of its name does not.
   std::optional<std::string_view> difference(const Image& stored) const {
-    if (stored.fingerprint != fingerprint_) return "other content";
-    if (!image_.vector.empty() && stored.vector != image_.vector) return "another vector";
+    const bool is_whole = !arrival_.photo.empty() || arrival_.source.empty();
+    if (is_whole && stored.fingerprint != fingerprint_) return "other content";
+    if (!image_.vector.empty() && !gains_vector(stored) &&
+        vector_from(stored, arrival_.source) != image_.vector)
+      return "another vector";
     if (stored.subject != subject_) return "another subject";
     if (!image_.pose.name.empty() && stored.pose.name != image_.pose.name) return "another pose";
     for (const auto& [name, point] : image_.landmarks) {
@@ -165,16 +177,17 @@ class Intake {
   void notice_repeat() {
     const auto ids = database_.integers("SELECT id FROM main.face_images WHERE name = ?1", name_);
     if (image_.id != 0 || ids.empty()) return;
-    if (const auto what = difference(read_image(database_, ids.front()))) {
+    const Image stored = read_image(database_, ids.front());
+    if (const auto what = difference(stored)) {
       throw Error("image {} is already stored with {}; update or delete it, or use another name",
                   quote(name_), *what);
     }
-    result_.id = ids.front();
+    (gains_vector(stored) ? gainer_ : result_.id) = stored.id;
   }
 
   void check_vector_length() const {
     if (image_.vector.empty() || arrival_.any_vector_length) return;
-    const size_t expected = stored_vector_length(database_).value_or(image_.vector.size());
+    const size_t expected = stored_vector_length(database_, arrival_.source).value_or(image_.vector.size());
     if (image_.vector.size() != expected) {
       throw Error("the vector has the wrong length, {}; those already stored have {} numbers",
                   image_.vector.size(), expected);
@@ -204,7 +217,7 @@ class Intake {
         name_, subject_, pose.name, only_if(is_photo, analysis_.width),
         only_if(is_photo, analysis_.height), arrival_.attributes, fingerprint_);
     const int64_t id = database_.last_rowid();
-    if (!image_.vector.empty()) attach_vector(database_, id, image_.vector);
+    if (!image_.vector.empty()) attach_vector(database_, id, image_.vector, arrival_.source);
     if (is_photo)
       database_.run("INSERT INTO main.face_regions (image_id, file_id) VALUES (?1, ?2)", id,
                     store_file(database_, fingerprint_, arrival_.photo));
@@ -251,6 +264,7 @@ class Intake {
   std::optional<vision::Point> place_;    // so that it is not taken for another face of its photo
   vision::Analysis analysis_;
   Image measured_;
+  int64_t gainer_ = 0;  // the stored image of its name, if that only lacks its vector
   Added result_;
 };
 
@@ -331,9 +345,10 @@ void relabel_image(Database& database, int64_t id, std::string_view subject,
                subject, attributes);
 }
 
-void attach_vector(Database& database, int64_t id, const std::vector<float>& vector) {
-  database.run("INSERT INTO main.face_vectors (image_id, vector) VALUES (?1, ?2)", id,
-               bytes_of(vector));
+void attach_vector(Database& database, int64_t id, const std::vector<float>& vector,
+                   std::string_view source) {
+  database.run("INSERT INTO main.face_vectors (image_id, vector, source) VALUES (?1, ?2, ?3)", id,
+               bytes_of(vector), source);
 }
 
 void replace_image(Database& database, int64_t old_id, int64_t new_id) {
@@ -342,6 +357,7 @@ void replace_image(Database& database, int64_t old_id, int64_t new_id) {
        {"face_enrolments SET image_id = ?2 WHERE image_id = ?1",
         "face_protocol_images SET image_id = ?2 WHERE image_id = ?1",
         "face_protocol_templates SET image_id = ?2 WHERE image_id = ?1",
+        "face_protocol_overlaps SET image_id = ?2 WHERE image_id = ?1",
         "face_protocol_pairs SET gallery_id = ?2 WHERE gallery_id = ?1",
         "face_protocol_pairs SET probe_id = ?2 WHERE probe_id = ?1"}) {
     database.run(fmt::format("UPDATE main.{}", place), old_id, new_id);

@@ -22,6 +22,7 @@ struct Arrival {
   bool any_vector_length = false;  // otherwise it must be that of the vectors already stored
   bool keeps_landmarks = false;    // of a stored image: only its pose changes
   const vision::Analysis* analysis = nullptr;  // of a face already found, which needs no subject
+  std::string source;  // of the vector. A stored image of that name gains one from a named source
 };
 
 struct Added {
@@ -51,8 +52,9 @@ bool has_face(Database& database, int64_t id);
 // Those of a stored photo that did not come from a detector or a generic head.
 vision::Landmarks given_landmarks(Database& database, int64_t id);
 
-// To an image that has none from the source ''.
-void attach_vector(Database& database, int64_t id, const std::vector<float>& vector);
+// To an image that has none from that source.
+void attach_vector(Database& database, int64_t id, const std::vector<float>& vector,
+                   std::string_view source = "");
 
 // The new image takes the old one's name, and its place in galleries and protocols. The old one is
 // deleted, with its scores.

@@ -23,13 +23,14 @@ std::vector<double> read_plain(ByteView bytes) {
 // A sign, five bits of exponent and ten of mantissa.
 std::vector<double> read_float16(ByteView bytes) {
   std::vector<double> numbers;
+  numbers.reserve(bytes.size() / 2);
   for (const uint16_t bits : values_in<uint16_t>(bytes)) {
     const int exponent = bits >> 10 & 31;
     const int mantissa = bits & 1023;
     const double size = exponent == 31  ? std::numeric_limits<double>::infinity()
                         : exponent == 0 ? mantissa * 0x1p-24
                                         : (1024 + mantissa) * 0x1p-25 * (1 << exponent);
-    numbers.push_back(bits >> 15 != 0 ? -size : size);
+    numbers.push_back(std::copysign(size, static_cast<int16_t>(bits)));
   }
   return numbers;
 }
@@ -163,6 +164,21 @@ const NumberType& number_type(std::string_view name) {
   const auto* type = std::ranges::find(known_types, name, &NumberType::name);
   if (type == known_types.end()) throw Error("no type of number is named {}", quote(name));
   return *type;
+}
+
+float to_float32(double number) {
+  if (std::isfinite(number) && std::abs(number) > std::numeric_limits<float>::max()) {
+    throw Error("the vector holds {}; expected float32 numbers", number);
+  }
+  return static_cast<float>(number);
+}
+
+std::vector<float> as_float32(const NumberType& type, ByteView little_endian) {
+  if (type.name == "float32") return values_in<float>(little_endian);
+  const std::vector<double> numbers = type.read_all(little_endian);
+  std::vector<float> vector(numbers.size());
+  std::ranges::transform(numbers, vector.begin(), [](double x) { return to_float32(x); });
+  return vector;
 }
 
 bool looks_like_bfloat16(ByteView bytes) {

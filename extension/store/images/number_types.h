@@ -19,6 +19,10 @@ struct NumberType {
 std::span<const NumberType> number_types();
 const NumberType& number_type(std::string_view name);
 
+// These throw Error for a finite number that is too large.
+float to_float32(double number);
+std::vector<float> as_float32(const NumberType& type, ByteView little_endian);
+
 // float32, unless the bytes have the marks of another type. Throws Error where they are too few to
 // be sure of that, or look like no type.
 const NumberType& apparent_type(ByteView bytes);

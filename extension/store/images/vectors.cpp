@@ -3,76 +3,34 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
-#include <limits>
 
+#include "store/images/npy.h"
 #include "store/images/number_types.h"
 #include "support/error.h"
 
 namespace face::store {
 namespace {
 
-constexpr std::string_view npy_signature = "\x93NUMPY";
 constexpr std::string_view white_space = " \t\r\n";
 constexpr size_t max_vector_bytes = 64 * max_vector_length;  // room for any text
-
-float to_float32(double number) {
-  if (std::isfinite(number) && std::abs(number) > std::numeric_limits<float>::max()) {
-    throw Error("the vector holds {}; expected float32 numbers", number);
-  }
-  return static_cast<float>(number);
-}
 
 std::vector<float> read_as(const NumberType& type, ByteView bytes) {
   if (bytes.size() % type.size != 0) {
     throw Error("the vector is a blob of {} bytes; expected 1 to {} {} numbers", bytes.size(),
                 max_vector_length, type.name);
   }
-  if (type.name == "float32") return values_in<float>(bytes);
-  const std::vector<double> numbers = type.read_all(bytes);
-  std::vector<float> vector(numbers.size());
-  std::ranges::transform(numbers, vector.begin(), to_float32);
+  return as_float32(type, bytes);
+}
+
+// A row or a column.
+std::vector<float> only_vector_of(const NpyArray& array) {
+  if (array.rows() > 1 && array.columns() > 1) {
+    throw Error("the .npy file has the shape {}; expected one vector", quote(array.shape()));
+  }
+  std::vector<float> vector;
+  for (size_t row = 0; row < array.rows(); ++row)
+    std::ranges::copy(array.vector(row), std::back_inserter(vector));
   return vector;
-}
-
-// What lies between `open` and `close`, after `key`, in the Python dictionary that heads the file.
-std::string_view npy_field(std::string_view header, std::string_view key, char open, char close) {
-  const size_t colon = header.find(':', header.find(key));
-  const size_t first = header.find(open, colon);
-  const size_t last = first == header.npos ? first : header.find(close, first + 1);
-  if (last == header.npos) throw Error("the .npy file's header has no {}", key);
-  return header.substr(first + 1, last - first - 1);
-}
-
-// The signature, two bytes of version, the header's length, the header, and the numbers.
-std::vector<float> read_npy(ByteView file) {
-  const size_t start = file.size() > 6 && file[6] == 1 ? 10 : 12;
-  uint32_t header_size = 0;
-  if (file.size() >= start) std::memcpy(&header_size, &file[8], start - 8);
-  if (file.size() < start + header_size) throw Error("the .npy file is cut short");
-  const std::string_view header = text_of(file.subspan(start, header_size));
-
-  const std::string_view code = npy_field(header, "descr", '\'', '\'');
-  const auto type =
-      std::ranges::find(number_types(), code.substr(code.empty() ? 0 : 1), &NumberType::npy_code);
-  if (code.size() < 2 || type == number_types().end()) {
-    throw Error("the .npy file holds the type {}; expected numbers", quote(code));
-  }
-  const std::string_view shape = npy_field(header, "shape", '(', ')');
-  float length = 1;
-  for (const float side : vector_in_text(shape)) {
-    if (side != 1 && length != 1) {
-      throw Error("the .npy file has the shape {}; expected one vector", quote(shape));
-    }
-    length *= side;
-  }
-  Bytes numbers(file.begin() + start + header_size, file.end());
-  if (static_cast<double>(numbers.size()) != double{length} * type->size) {
-    throw Error("the .npy file is cut short, or holds more than its {} numbers", length);
-  }
-  for (size_t i = 0; code.front() == '>' && i + type->size <= numbers.size(); i += type->size) {
-    std::reverse(&numbers[i], &numbers[i] + type->size);
-  }
-  return read_as(*type, numbers);
 }
 
 // As readfile() gives a text file. The bytes of a few floats may be printable, but hardly digits.
@@ -123,7 +81,7 @@ std::vector<float> vector_in(ByteView blob, const VectorForm& form) {
     throw Error("the vector is a blob of {} bytes; expected 1 to {} numbers", blob.size(),
                 max_vector_length);
   }
-  if (text_of(blob).starts_with(npy_signature)) return read_npy(blob);
+  if (is_npy(blob)) return only_vector_of(NpyArray(blob));
   if (const auto text = form.dtype ? std::nullopt : as_text(blob)) return vector_in_text(*text);
   return read_as(type_of(blob, form), blob);
 }

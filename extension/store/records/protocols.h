@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "store/db/database.h"
+#include "store/db/row_inserter.h"
 
 namespace face::store {
 
@@ -17,11 +17,23 @@ class ProtocolWriter {
                 int64_t image_id);
   void add_pair(std::string_view fold, std::string_view split, int64_t gallery_id,
                 int64_t probe_id);
+  void add_overlap(int64_t image_id);
+  void add_to_template(std::string_view fold, std::string_view split, std::string_view role,
+                       std::string_view name, int64_t image_id, std::string_view media);
+  void add_template_pair(std::string_view fold, std::string_view split, std::string_view gallery,
+                         std::string_view probe);
+  // One whose subject only the protocol tells.
+  void label_image(int64_t image_id, std::string_view subject);
+  void finish();
 
  private:
+  Database& database_;
   std::string name_;
-  Statement role_;
-  Statement pair_;
+  // Each is made at its first row, since its statement takes a millisecond to compile.
+  std::optional<RowInserter> roles_;
+  std::optional<RowInserter> pairs_;
+  std::optional<RowInserter> templates_;
+  std::optional<RowInserter> template_pairs_;
 };
 
 }  // namespace face::store

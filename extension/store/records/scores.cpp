@@ -8,8 +8,6 @@
 namespace face::store {
 namespace {
 
-constexpr size_t rows_per_statement = 256;
-
 constexpr std::string_view in_group =
     " FROM main.face_scores WHERE run = ?1 AND split = ?2"
     " AND fold IS nullif(?3, '') AND pose IS nullif(?4, '')";
@@ -26,28 +24,15 @@ Statement on_group(Database& database, std::string_view start, const ScoreRow& l
 }  // namespace
 
 ScoreInserter::ScoreInserter(Database& database)
-    : statement_(database.prepare(fmt::format(
-          "INSERT INTO main.face_scores (run, split, fold, pose, gallery_subject, probe_subject,"
-          " gallery_label, probe_label, score, genuine) SELECT * FROM (VALUES {}) WHERE +column1 "
-          "NOTNULL",
-          fmt::join(
-              std::vector<std::string_view>(rows_per_statement, "(?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"),
-              ", ")))) {}
+    : rows_(database, "face_scores",
+            {"run", "split", "fold", "pose", "gallery_subject", "probe_subject", "gallery_label",
+             "probe_label", "score", "genuine", "gallery_id", "probe_id"}) {}
 
+// SQLite stores a NaN as NULL.
 void ScoreInserter::add(const ScoreRow& row) {
-  if (bound_ == 0) statement_.bind();
-  // SQLite stores a NaN as NULL.
-  statement_.bind_more(or_null(row.run), or_null(row.split), or_null(row.fold), or_null(row.pose),
-                       or_null(row.gallery_subject), or_null(row.probe_subject),
-                       or_null(row.gallery_label), or_null(row.probe_label), row.score,
-                       row.genuine);
-  bound_ = (bound_ + 1) % rows_per_statement;
-  if (bound_ == 0) statement_.run();
-}
-
-// Fills the last batch with rows that have no run, which the statement skips.
-void ScoreInserter::flush() {
-  while (bound_ > 0) add({});
+  rows_.add(row.run, or_null(row.split), or_null(row.fold), or_null(row.pose),
+            or_null(row.gallery_subject), or_null(row.probe_subject), or_null(row.gallery_label),
+            or_null(row.probe_label), row.score, row.genuine, row.gallery_id, row.probe_id);
 }
 
 void delete_group(Database& database, const ScoreRow& like) {
@@ -66,23 +51,26 @@ void for_each_in_group(Database& database, const ScoreRow& like,
   }
 }
 
-int64_t store_evaluation(Database& database, const Run& run) {
-  if (database.exists("SELECT 1 FROM main.face_scores WHERE run = ?1 AND probe_id IS NULL",
-                      run.name)) {
-    throw Error("run {} holds imported scores; choose another name for this one", quote(run.name));
+void replace_trials(Database& database, const std::string& run,
+                    const std::function<void(ScoreInserter&)>& insert) {
+  // An evaluation's trials have labels only if they are of templates.
+  const bool may_have_labels = database.exists(
+      "SELECT 1 FROM main.face_runs JOIN main.face_protocol_templates USING (protocol)"
+      " WHERE name = ?1",
+      run);
+  if (!may_have_labels && database.exists("SELECT 1 FROM main.face_scores WHERE run = ?1"
+                                          " AND (probe_id IS NULL OR probe_label NOT NULL)",
+                                          run)) {
+    throw Error("run {} holds imported scores; choose another name for this one", quote(run));
   }
   // The last old row stays until the new ones are in, and with it the run's row in face_runs.
-  const std::string last = "(SELECT max(rowid) FROM main.face_scores WHERE run = ?1)";
-  const int64_t kept = database.integers("SELECT " + last, run.name).front();
-  database.run("DELETE FROM main.face_scores WHERE run = ?1 AND rowid <> ?2", run.name, kept);
-  database.run(
-      "INSERT INTO main.face_scores (run, fold, split, pose, gallery_id, probe_id,"
-      " gallery_subject, probe_subject, score, genuine) SELECT ?1, * FROM face_evaluate(?2, ?3, "
-      "?4, ?5)",
-      run.name, run.protocol, run.method, run.options, run.model);
-  const int64_t trials = database.integers("SELECT changes()").front();
+  const int64_t kept =
+      database.integers("SELECT max(rowid) FROM main.face_scores WHERE run = ?1", run).front();
+  database.run("DELETE FROM main.face_scores WHERE run = ?1 AND rowid <> ?2", run, kept);
+  ScoreInserter inserter(database);
+  insert(inserter);
+  inserter.flush();
   if (kept != 0) database.run("DELETE FROM main.face_scores WHERE rowid = ?1", kept);
-  return trials;
 }
 
 void record_run(Database& database, const RunRecord& run) {

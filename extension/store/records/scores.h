@@ -6,11 +6,11 @@
 #include <string>
 #include <string_view>
 
-#include "store/db/database.h"
+#include "store/db/row_inserter.h"
 
 namespace face::store {
 
-// An imported row of face_scores.
+// A row of face_scores.
 // Empty text is unknown. All of it is valid only while the trial is being handed over.
 struct ScoreRow {
   double score = 0;  // NaN: a failure to acquire
@@ -23,19 +23,19 @@ struct ScoreRow {
   std::string_view split;
   std::string_view fold;
   std::string_view pose;
+  std::optional<int64_t> gallery_id;
+  std::optional<int64_t> probe_id;
 };
 
-// Inserts many rows with each statement, since starting one costs as much as inserting a row.
 class ScoreInserter {
  public:
   explicit ScoreInserter(Database& database);
 
   void add(const ScoreRow& row);
-  void flush();
+  void flush() { rows_.flush(); }
 
  private:
-  Statement statement_;
-  size_t bound_ = 0;
+  RowInserter rows_;
 };
 
 // A group is the rows with the run, split, fold and pose of `like`.
@@ -52,9 +52,10 @@ struct Run {
   std::optional<std::string> model;  // a stored one to use instead of training
 };
 
-// Replaces the run's trials with face_evaluate's, and returns how many there are. Throws Error
-// rather than replace imported ones.
-int64_t store_evaluation(Database& database, const Run& run);
+// Replaces a run's trials with those that `insert` adds. Throws Error rather than replace imported
+// ones.
+void replace_trials(Database& database, const std::string& run,
+                    const std::function<void(ScoreInserter&)>& insert);
 
 // A row of face_runs. What is not known is absent.
 struct RunRecord {

@@ -1,4 +1,6 @@
 // Comparer::describe(): from an id, a photo or a vector to the view that a model sees it in.
+#include <algorithm>
+
 #include "store/scoring/comparer.h"
 #include "vision/analyse.h"
 
@@ -34,9 +36,14 @@ std::shared_ptr<Encoded> Comparer::start_encoding(Image image, bool is_stored) c
     encoded->fault =
         fmt::format("{} {}", is_stored ? fmt::format("image {}", image.id) : "a face", cause);
   };
-  if (needs.vector ? image.vector.empty() : !image.has_photo) {
-    fail(fmt::format("has no {}, which model {} needs", needs.vector ? "vector" : "photo",
-                     quote(model_.name)));
+  if (needs.vector ? !needs.has_vectors(image) : !image.has_photo) {
+    // A system that gave no vector for a stored image has failed to acquire it.
+    const bool is_bare = !image.has_photo && image.vector.empty() && image.named_vectors.empty();
+    const bool lacks_unnamed = image.vector.empty() && std::ranges::count(needs.sources, "") != 0;
+    if (!needs.vector || !is_stored || (lacks_unnamed && !is_bare)) {
+      fail(fmt::format("has no {}, which model {} needs", needs.vector ? "vector" : "photo",
+                       quote(model_.name)));
+    }
   } else if (!needs.photo || vision::has_face(image.landmarks)) {
     encoded->view = view_of(verifier(), image);
     if (!encoded->view && (image.pose_is_given || !image.has_photo)) {
@@ -65,7 +72,11 @@ Encodings Comparer::describe(std::span<const int64_t> ids) {
 
 std::shared_ptr<Encoded> Comparer::describe_vector(std::vector<float> vector) const {
   check_vector(vector);
-  return start_encoding({.vector = std::move(vector)}, false);
+  const std::vector<std::string> sources = verifier().needs().sources;
+  Image image;
+  (sources.empty() || sources[0].empty() ? image.vector : image.named_vectors[sources[0]]) =
+      std::move(vector);
+  return start_encoding(std::move(image), false);
 }
 
 std::shared_ptr<Encoded> Comparer::describe_photo(ByteView photo,
