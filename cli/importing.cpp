@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "cli/evaluating.h"
 #include "loader/text/numbers.h"
 #include "support/unicode.h"
 
@@ -14,6 +15,7 @@ struct Request {
   DatabaseOptions database;
   ImportOptions options;
   Format format = Format::aligned;
+  evaluation::RunRequest runs;
 };
 
 const std::map<std::string, loader::OnConflict> conflict_choices = {
@@ -86,6 +88,19 @@ std::vector<std::pair<std::string, size_t>> counts_of(const loader::Dataset& dat
           {"skipped", summary.skipped.size()},
           {"without_face", summary.without_face.size() + summary.several_faces.size()},
           {"protocols", summary.protocols.size()}};
+}
+
+void add_evaluation(CLI::App& app, evaluation::RunRequest& runs) {
+  const auto store = [&runs](const std::vector<std::string>& words) {
+    runs.protocols = words.front();
+    runs.methods.assign(words.begin() + 1, words.end());
+  };
+  CLI::Option* evaluate = app.add_option_function<std::vector<std::string>>(
+                                 "--evaluate", store, "Then do as `evaluate` does")
+                              ->type_name("PROTOCOL [METHOD]")
+                              ->excludes("--dry-run");
+  add_system_options(app, runs);
+  for (const char* name : {"--options", "--model"}) app.get_option(name)->needs(evaluate);
 }
 
 }  // namespace
@@ -170,10 +185,14 @@ void define_import(CLI::App& app, Importing what,
   add_database_options(app, request->database);
   add_import_options(app, what, request->options);
   add_format_options(app, request->format);
+  add_evaluation(app, request->runs);
   app.callback([request, read = std::move(read)] {
     request->database.writes_nothing = request->options.write.dry_run;
     import_dataset(request->database, with_pose_angles(read(request->database), request->options),
                    request->options.write, request->format);
+    if (request->runs.protocols.empty()) return;
+    if (request->format == Format::aligned) fmt::print("\n");
+    evaluate_and_print(request->database, request->runs, {.format = request->format});
   });
 }
 

@@ -6,6 +6,8 @@
 #include "cli/command.h"
 #include "cli/render/figures.h"
 #include "cli/render/output.h"
+#include "cli/render/report_table.h"
+#include "evaluation/protocol_scores.h"
 #include "support/options.h"
 
 namespace face::cli::experiment_command {
@@ -102,6 +104,14 @@ class Drawing {
   std::string title_;
 };
 
+void print_overlap(store::Session& session, const Request& request) {
+  const evaluation::ProtocolScores scores(session, {request.protocol});
+  const report::Provenance shared{.shared_subjects = std::ssize(scores.overlap().subjects),
+                                  .shared_photos = std::ssize(scores.overlap().photos)};
+  if (const std::string words = shared.overlap_in_words(); !words.empty())
+    print_table_notes({fmt::format("{}: {}.", request.protocol, words)}, request.format);
+}
+
 void run(const Request& request) {
   std::vector<Experiment> chosen(request.names.size());
   std::ranges::transform(request.names, chosen.begin(), find_experiment);
@@ -122,6 +132,7 @@ void run(const Request& request) {
     print_rows(rows, request.format, {{"eer_percent", 2}, {"rank1_percent", 2}},
                [&] { drawing.add(rows); });
     if (request.figures) drawing.write(*request.figures, experiment);
+    print_overlap(connection.session(), request);
   }
 }
 

@@ -100,7 +100,7 @@ class Page {
     add_table("demographics", "Groups");
     add_table("inequity");
     for (const Section* section : shown_) add_run(*section);
-    add_table("runs", "Provenance");
+    add_table("runs", "How the runs were got");
     return fmt::format(page_template, style_sheet, body_, metrics::Resampling().resamples);
   }
 

@@ -84,7 +84,8 @@ std::optional<double> threshold_at_fmr(Scores scores, double target) {
 }
 
 std::optional<double> fnmr_at_fmr(Scores scores, double target) {
-  if (errors_allowed(scores.impostor.size(), target) == 0 || !scores.has_both_kinds()) return std::nullopt;
+  if (errors_allowed(scores.impostor.size(), target) == 0 || !scores.has_both_kinds())
+    return std::nullopt;
   const std::optional<double> threshold = threshold_at_fmr(scores, target);
   return threshold ? fnmr(scores, *threshold) : 1.0;  // only rejecting everything meets the target
 }

@@ -21,7 +21,7 @@ struct Needs {
   bool photo = false;
   bool vector = false;
   vision::ChipParts parts;
-  uint64_t measurement = 0;  // unless 0, the key of one that stands in for the chip
+  uint64_t measurement = 0;          // unless 0, the key of one that stands in for the chip
   std::vector<std::string> sources;  // of the vectors, if it needs any
 
   bool has_vectors(const Image& image) const {
@@ -31,8 +31,7 @@ struct Needs {
 
   bool met_by(const Image& image) const {
     const bool has_pixels = image.chip || (measurement != 0 && is_measured(image, measurement));
-    return (!photo || (has_pixels && vision::has_face(image.landmarks))) &&
-           has_vectors(image);
+    return (!photo || (has_pixels && vision::has_face(image.landmarks))) && has_vectors(image);
   }
 };
 

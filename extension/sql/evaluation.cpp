@@ -82,7 +82,8 @@ void run_protocol(store::Session& session, const Arguments& arguments, Result re
 }
 
 std::unique_ptr<TableRows> split_rows(store::Session& session, const Options& options) {
-  options.allow_only({"dataset", "dev", "folds", "gallery_images", "gallery_pose", "seed", "train_images", "unknown"});
+  options.allow_only({"dataset", "dev", "folds", "gallery_images", "gallery_pose", "seed",
+                      "train_images", "unknown"});
   const evaluation::SplitOptions defaults;
   const evaluation::SplitOptions wanted{
       .dataset = options.text("dataset").value_or(""),
@@ -129,9 +130,10 @@ void add_evaluation_functions(const Registry& registry) {
        .parameters = {"protocol", "method", "options", "model"},
        .required_parameters = 2,
        .effects = Effects::reads,
-       .open = [&](const Arguments& arguments, const Arguments&) {
-         return std::make_unique<EvaluationRows>(session, arguments);
-       },
+       .open =
+           [&](const Arguments& arguments, const Arguments&) {
+             return std::make_unique<EvaluationRows>(session, arguments);
+           },
        .hidden_columns = {"gallery_label TEXT", "probe_label TEXT"}});
 }
 

@@ -76,8 +76,8 @@ bool redetect(store::Session& session, const Arguments& arguments) {
 
 int64_t add_photo(store::Session& session, const Arguments& arguments) {
   const Options options = arguments.options(2);
-  options.allow_only(
-      {"name", "pose", "yaw", "pitch", "attributes", "landmarks", "face", "vector", "dimensions", "source"});
+  options.allow_only({"name", "pose", "yaw", "pitch", "attributes", "landmarks", "face", "vector",
+                      "dimensions", "source"});
   store::Arrival arrival = describe_image(arguments, options);
   if (arguments.type(1) != Type::blob) {
     arguments.reject(1, "image", "a photo as a blob (readfile() gives NULL for a missing file)");
@@ -95,7 +95,8 @@ int64_t add_photo(store::Session& session, const Arguments& arguments) {
 
 int64_t add_vector(store::Session& session, const Arguments& arguments) {
   const Options options = arguments.options(2);
-  options.allow_only({"name", "pose", "yaw", "pitch", "attributes", "dimensions", "dtype", "source"});
+  options.allow_only(
+      {"name", "pose", "yaw", "pitch", "attributes", "dimensions", "dtype", "source"});
   store::Arrival arrival = describe_image(arguments, options);
   const store::VectorForm form{options.choice("dtype", store::vector_dtypes()),
                                stated_length(options)};
@@ -118,8 +119,12 @@ std::unique_ptr<TableRows> vector_rows(const Arguments& arguments, const Argumen
 void add_image_functions(const Registry& registry) {
   registry.add_scalar({"face_add", 2, 3, Effects::writes}, registry.returning(add_photo));
   registry.add_scalar({"face_add_vector", 2, 3, Effects::writes}, registry.returning(add_vector));
-  registry.add_table(
-      {"face_read_vectors", {"position INTEGER", "vector BLOB"}, {"npy"}, 1, Effects::pure, vector_rows});
+  registry.add_table({"face_read_vectors",
+                      {"position INTEGER", "vector BLOB"},
+                      {"npy"},
+                      1,
+                      Effects::pure,
+                      vector_rows});
   registry.add_scalar({"face_redetect", 1, 2, Effects::writes}, registry.returning(redetect));
 }
 

@@ -81,7 +81,7 @@ struct Image {
   bool pose_is_given = false;
   std::optional<Angles> estimated_angles;
   std::shared_ptr<const Chip> chip;  // once the photo is decoded, if the face can be registered
-  std::shared_ptr<Measurements> measurements;  // null if none are kept
+  std::shared_ptr<Measurements> measurements;                            // null if none are kept
   std::map<std::string, std::vector<float>, std::less<>> named_vectors;  // by source
 };
 

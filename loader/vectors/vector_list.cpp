@@ -148,10 +148,13 @@ VectorList read_any_vectors(const VectorFile& request) {
 std::optional<std::vector<std::string>> labels_in_column(
     const std::filesystem::path& file, const std::vector<std::string_view>& headings) {
   Rows rows(file);
-  // A name such as "my file 1" is no header.
+  // "image 1" is a name, and no header.
+  const auto is_heading = [](const std::string& word) {
+    return std::ranges::count(name_headings, word) + std::ranges::count(subject_headings, word) > 0;
+  };
   const auto is_header = [&](const Rows& row) {
     return row.size() > 1 && row.any_column(headings) &&
-           (row.delimiter() != Delimiter::blanks || row.line() == 1);
+           (row.delimiter() != Delimiter::blanks || std::ranges::all_of(row.columns(), is_heading));
   };
   if (!rows.find_header(is_header)) return std::nullopt;
   std::vector<std::string> labels;

@@ -94,7 +94,9 @@ def importing(folder: Path, count: int = 1_000_000) -> None:
             db.enable_load_extension(True)
             sqlite_vec.load(db)
             db.execute("CREATE VIRTUAL TABLE faces USING vec0(vector float[256])")
-            db.executemany("INSERT INTO faces (rowid, vector) VALUES (?, ?)", enumerate(np.load(array)))
+            db.executemany(
+                "INSERT INTO faces (rowid, vector) VALUES (?, ?)", enumerate(np.load(array))
+            )
 
     ours = harness.seconds(
         lambda: first_row("import", "vectors", folder / "ours.db", array, "--names", names), 1
@@ -132,7 +134,16 @@ def ijb(folder: Path, shrink: int = 1) -> None:
     path = folder / "ijb.db"
     commands = {
         "import vectors": ["import", "vectors", path, array, "--names", names],
-        "import protocol": ["import", "protocol", path, templates, "--pairs", pairs, "--name", "ijb"],
+        "import protocol": [
+            "import",
+            "protocol",
+            path,
+            templates,
+            "--pairs",
+            pairs,
+            "--name",
+            "ijb",
+        ],
         "evaluate --table tar": ["evaluate", path, "ijb", "embedding", "--table", "tar"],
     }
     total = 0.0

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import shutil
 import sqlite3
 from contextlib import closing
 
@@ -110,6 +111,39 @@ def test_a_stored_name_attaches_and_a_repeat_changes_nothing(small, small_path, 
     assert printed(*command[:-1], "b", "--attach")[0]["attached"] == 3
 
 
+def test_an_import_does_all_that_the_triggers_would(small, small_path, tmp_path):
+    """They are left on where the user has added one."""
+    small.executescript("""
+        UPDATE face_images SET subject = 'synthetic/002' WHERE subject = 'synthetic/003';
+        INSERT INTO face_enrolments VALUES ('g', 1);
+        SELECT face_index('g');
+        CREATE TABLE log (name)""")
+    other = shutil.copy(small_path, tmp_path / "other.db")
+    rows(
+        other,
+        """CREATE TRIGGER face_images_log AFTER INSERT ON face_images
+                   BEGIN INSERT INTO log VALUES (NEW.name); END""",
+    )
+    token = small.value("SELECT token FROM face_state")
+    np.save(tmp_path / "v.npy", VECTORS)
+    listed = "name,subject\nsynthetic/001/+0_1.png,synthetic/001\nb,synthetic/003\nc,new\n"
+    for file in (small_path, other):
+        cli(
+            "import",
+            "vectors",
+            file,
+            tmp_path / "v.npy",
+            "--names",
+            save(tmp_path / "n.csv", listed),
+        )
+    assert column(other, "SELECT name FROM log") == ["b", "c"]
+    assert small.value("SELECT token FROM face_state") != token
+    random = ("log", "face_state", "face_gallery_blocks")
+    for table in small.column("SELECT name FROM sqlite_schema WHERE type = 'table'"):
+        everything = f"SELECT * FROM {table}"
+        assert table in random or small.rows(everything) == rows(other, everything), table
+
+
 @pytest.mark.parametrize(
     ("array", "listed", "cause"),
     [
@@ -161,11 +195,17 @@ def test_one_evaluate_compares_sources_and_fuses_them_with_dense(small, small_pa
         "evaluate", small_path, "demo", "embedding", "dense", "fusion", "--options", options
     )
     eer = {row["run"]: row["eer_percent"] for row in table if row["pose"] == "all"}
-    assert list(eer) == [f"demo/{s}" for s in ("embedding:good", "embedding:poor", "dense", "fusion")]
+    assert list(eer) == [
+        f"demo/{s}" for s in ("embedding:good", "embedding:poor", "dense", "fusion")
+    ]
     assert eer["demo/embedding:good"] < eer["demo/embedding:poor"] > eer["demo/fusion"]
-    members = small.value("SELECT options ->> '$.g1.members' FROM face_runs WHERE method = 'fusion'")
+    members = small.value(
+        "SELECT options ->> '$.g1.members' FROM face_runs WHERE method = 'fusion'"
+    )
     assert len(json.loads(members)) == 3
-    typo = cli("evaluate", small_path, "demo", "embedding", "--options", '{"vectors": "x"}', status=2)
+    typo = cli(
+        "evaluate", small_path, "demo", "embedding", "--options", '{"vectors": "x"}', status=2
+    )
     assert "The sources are: 'good', 'poor'" in typo.stderr
 
 
@@ -199,7 +239,10 @@ def test_a_skipped_vector_is_a_rejection(path, tmp_path):
     people.names = [f"lfw/{name[5:-4]}" for name in people.names]
     pattern = ("--pattern", "{subject}_{shot:d}")
     cli("import", "vectors", path, *people.save(tmp_path), "--skip-bad", *pattern)
-    lines = [f"p00{p} 1 2\np00{p + 1} 1 2\np00{p} 1 p00{p + 1} 1\np00{p} 2 p00{p + 1} 2\n" for p in (0, 2)]
+    lines = [
+        f"p00{p} 1 2\np00{p + 1} 1 2\np00{p} 1 p00{p + 1} 1\np00{p} 2 p00{p + 1} 2\n"
+        for p in (0, 2)
+    ]
     cli("import", "protocol", path, save(tmp_path / "pairs.txt", "2 2\n" + "".join(lines)))
     folds = printed("evaluate", path, "pairs", "embedding", "--table", "folds")
     assert [(row["accuracy_percent"], row["unscored"]) for row in folds] == [(75, 2), (100, 0)]

@@ -23,7 +23,9 @@ SVG = "{http://www.w3.org/2000/svg}"
 @pytest.fixture
 def db(path):
     with closing(connect(path)) as database:
-        database.executescript("SELECT face_init(); BEGIN; INSERT INTO face_protocols VALUES ('lfw', 0)")
+        database.executescript(
+            "SELECT face_init(); BEGIN; INSERT INTO face_protocols VALUES ('lfw', 0)"
+        )
         for run, scores in SCORES.items():
             database.executemany(
                 "INSERT INTO face_scores (run, fold, score, genuine) VALUES (?, ?, ?, ?)",
@@ -47,16 +49,23 @@ def test_accuracy_by_fold_counts_the_unscored_as_rejected(db, path):
 def test_tar_at_any_far_with_its_marks(db, path):
     fars = [0.3, 0.015, 0.0145, 0.0005, 0.0004]
     table = db.rows(
-        "SELECT run, far, tar_percent, too_few_trials FROM face_report_tar(?)", json.dumps({"far": fars})
+        "SELECT run, far, tar_percent, too_few_trials FROM face_report_tar(?)",
+        json.dumps({"far": fars}),
     )
     assert len(table) == 10
     for run, far, tar, too_few in table:
         expected = 100 * tar_at_far(SCORES[run], GENUINE, far) if far >= 1 / 2000 else None
         assert (tar, too_few) == (pytest.approx(expected), far * 2000 < 30)
-    lines = cli("report", path, "--table", "tar", "--far", "0.015,0.0145,0.0004").stdout.splitlines()
+    lines = cli(
+        "report", path, "--table", "tar", "--far", "0.015,0.0145,0.0004"
+    ).stdout.splitlines()
     assert lines[4].split() == ["lfw/good", f"{table[1][2]:.2f}", f"{table[2][2]:.2f}*", "n/a"]
     assert any(line.startswith("* Too few trials") for line in lines)
-    assert [row["far"] for row in printed("report", path, "--table", "tar")] == [0.1, 0.01, 0.001] * 2
+    assert [row["far"] for row in printed("report", path, "--table", "tar")] == [
+        0.1,
+        0.01,
+        0.001,
+    ] * 2
 
 
 def test_a_dev_threshold_at_a_stated_fmr(db, path):
@@ -66,7 +75,9 @@ def test_a_dev_threshold_at_a_stated_fmr(db, path):
     dev, tested = scored & (FOLDS <= 5), scored & (FOLDS > 5)
     threshold = min(t for t in scores[dev] if np.mean(scores[dev & ~GENUINE] >= t) <= 0.02)
     assert row["threshold"] == threshold
-    assert row["fmr_percent"] == pytest.approx(100 * np.mean(scores[tested & ~GENUINE] >= threshold))
+    assert row["fmr_percent"] == pytest.approx(
+        100 * np.mean(scores[tested & ~GENUINE] >= threshold)
+    )
     assert row["fnmr_percent"] == pytest.approx(100 * np.mean(scores[tested & GENUINE] < threshold))
 
 
@@ -112,7 +123,14 @@ def test_a_groups_interval_is_a_bootstrap_of_its_subjects(db):
 
 
 def test_latex_has_the_chosen_columns_and_compiles(db, path, tmp_path):
-    chosen = ("--show", "run,accuracy_percent,sd_percent", "--label", "tab:lfw", "--caption", "5% & up")
+    chosen = (
+        "--show",
+        "run,accuracy_percent,sd_percent",
+        "--label",
+        "tab:lfw",
+        "--caption",
+        "5% & up",
+    )
     latex = cli("report", path, "--table", "accuracy", "--latex", *chosen).stdout
     good, poor = (row["accuracy_percent"] for row in printed("report", path, "--table", "accuracy"))
     assert rf"lfw/good & \textbf{{{good:.2f}}} & " in latex
@@ -121,16 +139,25 @@ def test_latex_has_the_chosen_columns_and_compiles(db, path, tmp_path):
     assert "no column 'eer'" in cli("report", path, "--show", "eer", status=2).stderr
     assert "the label is" in cli("report", path, "--latex", "--label", "a}", status=2).stderr
 
-    hostile = "[x] \\input{a}_$%#~^<>|\"` é\n"
+    hostile = '[x] \\input{a}_$%#~^<>|"` é\n'
     db.rows("UPDATE face_scores SET run = 'lfw/' || ? WHERE run = 'lfw/poor'", hostile)
-    db.rows("INSERT INTO face_runs (name, method, shared_subjects) VALUES ('lfw/' || ?1, ?1, 3)", hostile)
+    db.rows(
+        "INSERT INTO face_runs (name, method, shared_subjects) VALUES ('lfw/' || ?1, ?1, 3)",
+        hostile,
+    )
     for table in ("summary", "poses", "tar", "folds", "protocols"):
         latex += cli("report", path, "--table", table, "--latex").stdout
     (tmp_path / "paper.tex").write_text(
         rf"\documentclass{{article}}\usepackage{{booktabs}}\begin{{document}}{latex}\end{{document}}"
     )
     assert shutil.which("pdflatex"), "install texlive-latex-recommended, as ./run test does"
-    command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "-no-shell-escape", "paper"]
+    command = [
+        "pdflatex",
+        "-halt-on-error",
+        "-interaction=nonstopmode",
+        "-no-shell-escape",
+        "paper",
+    ]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace")
     assert done.returncode == 0, done.stdout
     assert r"\newlabel{tab:lfw}{{1}" in (tmp_path / "paper.aux").read_text()
@@ -144,8 +171,10 @@ def test_every_report_says_how_its_runs_were_got(small, small_path, tmp_path):
         assert said in text
         assert f"sqlite-face {version}" in text
     cli("report", small_path, "-o", tmp_path / "page.html")
-    assert "<h2>Provenance</h2>" in (tmp_path / "page.html").read_text()
-    assert small.rows("SELECT method, trained_images FROM face_report_runs") == [("patch_whole", 80)]
+    assert "<h2>How the runs were got</h2>" in (tmp_path / "page.html").read_text()
+    assert small.rows("SELECT method, trained_images FROM face_report_runs") == [
+        ("patch_whole", 80)
+    ]
 
 
 def texts_of(file):
@@ -160,7 +189,9 @@ def test_every_figure_is_an_svg_file(small, small_path, tmp_path):
     cli("report", small_path, "--figure", "cmc", "-o", tmp_path / "cmc.svg")
     assert (tmp_path / "cmc.svg").read_text() == (tmp_path / "one/cmc.svg").read_text()
 
-    cli("evaluate", small_path, "demo", "pca_lda", "--run", "../<b>", "--options", '{"tune": false}')
+    cli(
+        "evaluate", small_path, "demo", "pca_lda", "--run", "../<b>", "--options", '{"tune": false}'
+    )
     cli("report", small_path, "--figures", tmp_path / "two")
     assert len(list((tmp_path / "two").iterdir())) == 4 + 2 * 4
     assert {"../<b>", "demo/patch_whole"} <= texts_of(tmp_path / "two/roc.svg")

@@ -69,13 +69,17 @@ def options(norm, **more):
 @pytest.mark.parametrize("norm", ["none", "z", "t", "s", "as"])
 @pytest.mark.parametrize("pool", ["features", "scores", "max"])
 def test_templates_are_pooled_and_normalised(templates, pool, norm):
-    sql = "SELECT gallery_label, probe_label, score, genuine FROM face_evaluate('t', 'embedding', ?)"
+    sql = (
+        "SELECT gallery_label, probe_label, score, genuine FROM face_evaluate('t', 'embedding', ?)"
+    )
     trials = templates.rows(sql, options(norm, pool=pool))
     cohort = {n: [pooled(pool, own, [i]) for i in WORLD] for n, own in (GALLERY | PROBES).items()}
     assert len(trials) == 100
     for gallery, probe, score, genuine in trials:
         raw = pooled(pool, GALLERY[gallery], PROBES[probe])
-        assert score == pytest.approx(normalised(norm, raw, cohort[gallery], cohort[probe]), abs=1e-4)
+        assert score == pytest.approx(
+            normalised(norm, raw, cohort[gallery], cohort[probe]), abs=1e-4
+        )
         assert genuine == (gallery[1:] == probe[1:])
 
 
@@ -163,7 +167,11 @@ def test_ijbs_lists_need_no_subjects(path, tmp_path):
     ],
 )
 def test_bad_template_pairs_are_named(db, path, tmp_path, pairs, cause):
-    files = (save(tmp_path / "t.csv", template_table()), "--pairs", save(tmp_path / "pairs.txt", pairs))
+    files = (
+        save(tmp_path / "t.csv", template_table()),
+        "--pairs",
+        save(tmp_path / "pairs.txt", pairs),
+    )
     assert cause in cli("import", "protocol", path, *files, status=2).stderr
 
 
@@ -181,7 +189,11 @@ def test_an_open_set_has_probes_of_nobody_enrolled(db, path):
         allowed = [t for t in top if np.mean(top[mated == 0] >= t) <= row["fpir"]]
         found = np.mean(((top >= min(allowed)) & (first == 1))[mated == 1])
         assert row["fnir_percent"] == pytest.approx(100 * (1 - found))
-    assert [(row["non_mated"], row["too_few_trials"]) for row in table] == [(72, 0), (72, 1), (72, 1)]
+    assert [(row["non_mated"], row["too_few_trials"]) for row in table] == [
+        (72, 0),
+        (72, 1),
+        (72, 1),
+    ]
     assert table[2]["fnir_percent"] is None
 
 
@@ -224,8 +236,13 @@ def test_another_system_scores_the_exported_trials(db, path, tmp_path):
     cli("import", "scores", path, file, "--run", "p/theirs")
     ours, theirs = printed("report", path, "--table", "protocols")
     assert (theirs["method"], theirs["protocol"]) == ("theirs", "p")
-    assert (theirs["rank1_percent"], theirs["eer_percent"]) == (ours["rank1_percent"], pytest.approx(ours["eer_percent"]))
-    assert "imported" in cli("evaluate", path, "p", "embedding", "--run", "p/theirs", status=2).stderr
+    assert (theirs["rank1_percent"], theirs["eer_percent"]) == (
+        ours["rank1_percent"],
+        pytest.approx(ours["eer_percent"]),
+    )
+    assert (
+        "imported" in cli("evaluate", path, "p", "embedding", "--run", "p/theirs", status=2).stderr
+    )
 
     save(file, f"{PEOPLE.names[0]} {PEOPLE.names[1]} 0.9\n{PEOPLE.names[0]} absent.jpg 0.1\n")
     assert "'absent.jpg' is no stored image" in cli("import", "scores", path, file, status=2).stderr
@@ -247,6 +264,8 @@ def test_a_npy_matrix_takes_its_subjects_from_the_database(db, path, tmp_path):
     probes = save(tmp_path / "rows.txt", "".join(f"image {i}\n" for i in range(1, 60, 6)))
     gallery = save(tmp_path / "columns.txt", "".join(f"image {i}\n" for i in range(0, 60, 6)))
     cli("import", "scores", path, tmp_path / "s.npy", "--probes", probes, "--gallery", gallery)
-    for g, p, score, genuine in db.rows("SELECT gallery_id, probe_id, score, genuine FROM face_scores"):
+    for g, p, score, genuine in db.rows(
+        "SELECT gallery_id, probe_id, score, genuine FROM face_scores"
+    ):
         assert (score, genuine) == (COSINES[p - 1, g - 1], p == g + 1)
     assert db.value("SELECT count(*) FROM face_scores") == 100

@@ -31,15 +31,20 @@ def gray(root, demo_original):
         for person, stem in enumerate(stems):
             photo, points = heads.get(person, 30 * (shot > 2), shot)
             save_gray(root, stem, photo + stem.encode(), points)
-        save(partitions / f"by_previously_reported/feret/{FERET_LISTS[partition]}.names", "\n".join(stems))
+        save(
+            partitions / f"by_previously_reported/feret/{FERET_LISTS[partition]}.names",
+            "\n".join(stems),
+        )
     trained = [f"{n:05}{SHOTS[shot]}" for n in range(1, 7) for shot in ("fa", "fb")]
     save(partitions / "training_cd/all_basenames.txt", "\n".join(trained))
     return root
 
 
 def test_the_standard_table_says_what_it_shares(path, gray):
-    assert "training list holds too: 6" in cli("import", "feret", path, gray).stdout
-    lines = cli("evaluate", path, "feret/standard", "pca_lda", "joint", *QUICK).stdout.splitlines()
+    wanted = ("--evaluate", "feret/standard", "pca_lda", "joint", *QUICK)
+    imported, _, table = cli("import", "feret", path, gray, *wanted).stdout.partition("\n\n")
+    assert "training list holds too: 6" in imported
+    lines = table.splitlines()
     assert lines[0].startswith("Rank-1 identification rate")
     assert lines[2].split() == ["Method", "fb", "fc", "dup1", "dup2"]
     hits = """SELECT 100 * avg(genuine) FROM (SELECT genuine, max(score) FROM face_scores
@@ -51,6 +56,8 @@ def test_the_standard_table_says_what_it_shares(path, gray):
     note = "feret/fb/joint: 6 tested subjects and 12 tested photos were also learnt from."
     assert note in lines
     assert "feret/fc/joint: 6 tested subjects and 6 tested photos were also learnt from." in lines
+    figure = cli("experiment", path, "feret/fb", "lucey-chen-4", *QUICK).stdout
+    assert note.replace("/joint", "") in figure
     for table in ("summary", "poses", "identification", "tar", "folds", "protocols"):
         assert note in cli("report", path, "--table", table).stdout
         assert note in cli("report", path, "--table", table, "--latex").stdout
@@ -65,8 +72,11 @@ def test_only_the_published_probes_may_be_trained_on(path, gray):
     cli("train", path, "joint", "--name", "all", *QUICK)
     refusal = cli("evaluate", path, "feret/fb", "--model", "all", status=2).stderr
     assert "probe 'feret/00007fb010_930831' is also in the training set of model 'all'" in refusal
-    rows(path, """INSERT INTO face_protocol_images (protocol, role, image_id)
-                  SELECT 'feret/fb', 'world', id FROM face_images WHERE pose = 'fb'""")
+    rows(
+        path,
+        """INSERT INTO face_protocol_images (protocol, role, image_id)
+                  SELECT 'feret/fb', 'world', id FROM face_images WHERE pose = 'fb'""",
+    )
     assert "trained on its probes" in cli("evaluate", path, "feret/fb", "joint", status=2).stderr
 
 
@@ -86,7 +96,9 @@ def test_the_pose_table(path, root, tmp_path):
     cli("import", "vectors", path, *people.save(tmp_path), "--attach")
     lines = cli("evaluate", path, "feret/poses", "embedding").stdout.splitlines()
     vectors = unit(people.vectors)
-    found = [(vectors[i::12] @ vectors[::12].T).argmax(axis=1) == np.arange(10) for i in range(1, 12)]
+    found = [
+        (vectors[i::12] @ vectors[::12].T).argmax(axis=1) == np.arange(10) for i in range(1, 12)
+    ]
     assert lines[2].split() == ["Method", *POSES]
     assert lines[4].split() == ["embedding", *(f"{100 * hits.mean():.2f}" for hits in found)]
 
@@ -102,7 +114,9 @@ def test_the_map_makes_one_photograph_and_one_person_of_two(path, root):
     for stem in originals.values():
         save_colour(root, stem)
     assert "without dvd1/doc/gray_to" in cli("import", "feret", path, root, "--dry-run").stdout
-    lines = [f"feret/cd1/data/pgm/{g}.pgm data/images/{c[:5]}/{c}.ppm\n" for g, c in originals.items()]
+    lines = [
+        f"feret/cd1/data/pgm/{g}.pgm data/images/{c[:5]}/{c}.ppm\n" for g, c in originals.items()
+    ]
     save(root / "dvd1/doc/gray_to_color_feret.map", "".join(lines))
     cli("import", "feret", path, root)
     people = "SELECT subject, count(*) FROM face_images GROUP BY 1"
@@ -111,18 +125,26 @@ def test_the_map_makes_one_photograph_and_one_person_of_two(path, root):
     assert copy["copy_of"] == "feret/00256_940128_fa"
     assert column(path, "SELECT count(*) FROM face_images WHERE pose = 'ra'") == [2]
 
-    rows(path, "INSERT INTO face_vectors (image_id, vector) SELECT id, x'0000803f' FROM face_images")
-    rows(path, """INSERT INTO face_protocol_images (protocol, role, image_id)
+    rows(
+        path, "INSERT INTO face_vectors (image_id, vector) SELECT id, x'0000803f' FROM face_images"
+    )
+    rows(
+        path,
+        """INSERT INTO face_protocol_images (protocol, role, image_id)
                   SELECT 'both', iif(name LIKE '%256%', 'gallery', 'probe'), id FROM face_images
-                  WHERE pose = 'fa'""")
+                  WHERE pose = 'fa'""",
+    )
     met = "SELECT name FROM face_evaluate('both', 'embedding') JOIN face_images ON id = probe_id"
     assert column(path, met) == ["feret/00240fa010d_940128"]
     drawn = """SELECT count(*) FROM face_split('{"train_images": 1, "folds": 1}') WHERE role <> 'world'"""
     assert column(path, drawn) == [4]
     rows(path, "UPDATE face_protocols SET closed_set = 1")
     rows(path, "UPDATE face_protocol_images SET role = 'world' WHERE role = 'gallery'")
-    rows(path, """INSERT INTO face_protocol_images (protocol, role, image_id)
-                  SELECT 'both', 'gallery', id FROM face_images WHERE pose = 'ra'""")
+    rows(
+        path,
+        """INSERT INTO face_protocol_images (protocol, role, image_id)
+                  SELECT 'both', 'gallery', id FROM face_images WHERE pose = 'ra'""",
+    )
     refusal = cli("evaluate", path, "both", "embedding", status=2).stderr
     assert "probe 'feret/00240fa010_940128' is also in the world set" in refusal
 
@@ -160,7 +182,13 @@ def test_cfp(path, root, tmp_path, with_photos):
     options = json.dumps({"calibrate": False})
     lines = cli("evaluate", path, "cfp/*", "embedding", "--options", options).stdout.splitlines()
     assert lines[0].startswith("Accuracy")
-    assert [lines[2].split(), lines[4].split()] == [["Method", "ff", "fp"], ["embedding", "100.00", "100.00"]]
+    assert [lines[2].split(), lines[4].split()] == [
+        ["Method", "ff", "fp"],
+        ["embedding", "100.00", "100.00"],
+    ]
 
     save(root / "Protocol/Split/FP/01/same.txt", "1,9\n")
-    assert "same.txt:1: '9' is not a number in Pair_list_P" in cli("import", "cfp", path, root, status=2).stderr
+    assert (
+        "same.txt:1: '9' is not a number in Pair_list_P"
+        in cli("import", "cfp", path, root, status=2).stderr
+    )

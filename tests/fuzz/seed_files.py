@@ -1,7 +1,11 @@
 """Small, valid examples of the files that the loaders read, for seeds.py."""
 
 import gzip
+import io
 import struct
+from typing import Any
+
+import numpy as np
 
 PGM = "P2 2 2 9\n1 2 3 4\n"
 GRAY, COLOUR = "00001fa010_930831", "00002_930831_fb_a"
@@ -20,6 +24,18 @@ def openbr(kind: str, values: bytes) -> bytes:
     return f"S2\ngallery\nprobes\n{kind} 2 2 ".encode() + b"\x78\x56\x34\x12\n" + values
 
 
+def npy(values: object) -> bytes:
+    file = io.BytesIO()
+    np.save(file, np.asarray(values))
+    return file.getvalue()
+
+
+def npz(**arrays: Any) -> bytes:
+    file = io.BytesIO()
+    np.savez(file, **arrays)
+    return file.getvalue()
+
+
 MANIFEST = (
     "path,subject,pose,yaw,pitch,left_eye_x,left_eye_y,right_eye_x,right_eye_y,age\n"
     'a.pgm,007,front,0,0,1.5,2,3,2,41\n"b, c.pgm","A ""B""",left,-30,,,,,,\n'
@@ -33,6 +49,8 @@ TABLES: list[dict[str, str | bytes]] = [
     {"pairs.txt": "a/1.jpg a/2.jpg 1\na/1.jpg b/1.jpg 0\n"},
     {"pairs.csv": "name,imagenum1,imagenum2,\nAnn,1,2,\nAnn,1,Bob,1.0\n"},
     {"manifest.csv": 'path,subject,vector\na.pgm,Zoe\u0308,"[1, 2e-1]"\n'},
+    {"t.csv": "role,template,path,media\ngallery,g,a,\nprobe,p,b,v\nworld,,c,\n"},
+    {"t.txt": "1.jpg 1 7\n2.jpg 2 8\n", "z.txt": "1 2 1\n2 1 0\n"},
 ]
 
 DATASETS: list[dict[str, str | bytes]] = [
@@ -42,6 +60,8 @@ DATASETS: list[dict[str, str | bytes]] = [
         "coords.3368": f"{GRAY} 3 5 9 5 6 8 6 9\n",
         "gallery.names": f"{GRAY}.tif\n",
         "probe_fafb_expression.names": "00001fb010_930831.tif\n",
+        "training_cd/all_basenames.txt": f"{GRAY}\n",
+        "gray_to_color_feret.map": f"pgm/{GRAY}.pgm images/{COLOUR}.ppm\n",
     },
     {
         f"{COLOUR}.ppm": PGM,
@@ -67,6 +87,12 @@ DATASETS: list[dict[str, str | bytes]] = [
         "subject_list.txt": "001 1970 Male 1 0 0 0\n",
     },
     {"Ann/Ann_0001.jpg": PGM, "pairs.txt": "1\t1\nAnn\t1\t2\nAnn\t1\tBob\t1\n"},
+    {
+        "001/frontal/01.jpg": PGM,
+        "Pair_list_F.txt": "1 ../001/frontal/01.jpg\n",
+        "Pair_list_P.txt": "1 ../001/profile/01.jpg\n",
+        "FP/01/same.txt": "1,1\n",
+    },
 ]
 
 SCORE_FILES: list[dict[str, str | bytes]] = [
@@ -107,10 +133,22 @@ VECTORS = [
     *(struct.pack(f"<40{code}", *(i / 7 for i in range(40))) for code in "efd"),
 ]
 
+ROWS = [[0.5, 1, 2], [3, 4, 5]]
+VECTOR_FILES: list[dict[str, str | bytes]] = [
+    {"v.npy": npy(np.asfortranarray(ROWS)), "z.npy": npy(["a/1", "é/2"])},
+    {"v.npy": npy(np.array(ROWS, "f2")), "z.csv": "path,label\na,1\nb,2\n"},
+    {"v.npz": npz(x=ROWS, names=[b"a/1", b"b/1"], labels=[1, 2])},
+    {"v.npz": npz(a=ROWS[0], b=ROWS[1])},
+    {"v.csv": ",0,1\na/1,0.5,1\nb/1,,2\n"},
+    {"v.csv": 'name,vector\na/1,"[1, 2]"\n'},
+    {"v.txt": "a/1 ada 1 2 3\n"},
+]
+
 CORPORA = {
     "table": [archive(files) for files in TABLES],
     "dataset": [archive(files) for files in DATASETS],
     "score_file": [archive(files) for files in SCORE_FILES],
     "photo": PHOTOS,
     "vector": VECTORS,
+    "vector_file": [archive(files) for files in VECTOR_FILES],
 }

@@ -1,4 +1,4 @@
-// Manifests, protocol files and pair lists.
+// Manifests, protocol files, templates and pair lists.
 #include "loader/formats/manifest.h"
 #include "loader/formats/protocol_file.h"
 #include "tests/fuzz/folder.h"
@@ -9,6 +9,8 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   for (const auto& file : folder.files()) {
     fuzz::allowing_refusal([&] { loader::read_manifest(file); });
     fuzz::allowing_refusal([&] { loader::read_protocol_file(file, {}); });
+    fuzz::allowing_refusal(
+        [&] { loader::read_protocol_file(file, {.template_pairs = folder.files().back()}); });
   }
   return 0;
 }

@@ -16,7 +16,8 @@ from tests.product import connect
 
 TABLES = [
     "subjects", "poses", "images", "photos", "vectors", "landmarks", "models", "protocols",
-    "protocol_images", "protocol_pairs", "protocol_templates", "enrolments", "scores", "runs",
+    "protocol_images", "protocol_pairs", "protocol_templates", "protocol_overlaps", "enrolments",
+    "scores", "runs",
 ]  # fmt: skip
 FRONTAL = {"left_eye": [33, 36], "right_eye": [63, 36], "nose_tip": [48, 54]}
 
@@ -65,6 +66,8 @@ KEEPING = [
        VALUES ('q', :id, :id2)""",
     """INSERT {policy} INTO face_protocol_templates (protocol, role, template, image_id)
        VALUES ('t', 'probe', 't', :id)""",
+    """INSERT {policy} INTO face_protocol_overlaps (protocol, image_id)
+       SELECT 'p', id FROM face_images WHERE id = :id""",
     "INSERT {policy} INTO face_enrolments (gallery, image_id) VALUES (:gallery, :id)",
     "UPDATE {policy} face_enrolments SET gallery = :gallery WHERE image_id <= :id",
     "DELETE FROM face_enrolments WHERE image_id = :id",
@@ -179,7 +182,8 @@ def assert_consistent(db):
         JOIN face_images p ON p.id = probe_id
         WHERE (genuine, gallery_subject, probe_subject)
               IS NOT (g.subject = p.subject, g.subject, p.subject)""")
-    for table in ("regions", "vectors", "landmarks", "enrolments", "protocol_images", "templates"):
+    of_protocols = ("protocol_images", "protocol_templates", "protocol_overlaps")
+    for table in ("regions", "vectors", "landmarks", "enrolments", "templates", *of_protocols):
         assert not db.rows(
             f"SELECT * FROM face_{table} WHERE image_id NOT IN (SELECT id FROM face_images)"
         ), table

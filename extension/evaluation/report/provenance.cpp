@@ -46,7 +46,7 @@ std::optional<int64_t> most_of(const std::vector<Json>& folds, const char* key) 
 }  // namespace
 
 std::string Provenance::in_words() const {
-  if (method.empty()) return version.empty() ? "" : "imported by sqlite-face " + version;
+  if (method.empty()) return "";
   const std::string training = trained_images.value_or(0) == 0
                                    ? "trained on no images here"
                                    : fmt::format("trained on up to {} images of {} subjects",

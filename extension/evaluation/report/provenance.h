@@ -21,7 +21,7 @@ struct Provenance {
   std::optional<int64_t> shared_subjects;
   std::optional<int64_t> shared_photos;
 
-  // One sentence; empty for a run that has no record.
+  // One sentence; empty for a run that was not evaluated here.
   std::string in_words() const;
 
   // Likewise, empty unless it was tested on subjects or photos that it learnt from.

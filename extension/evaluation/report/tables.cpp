@@ -259,12 +259,12 @@ Table runs_table(const Report& report) {
        {"trained_images", "Images"},
        {"trained_subjects", "Subjects"},
        label("version", "Version"),
-       label("options", "Options")});
+       label("shared_options", "Options")});
   const auto text = [](const std::string& known) { return known.empty() ? Cell() : known; };
   const auto number = [](std::optional<int64_t> known) { return known ? Cell(*known) : Cell(); };
   for (const Section& section : report.sections) {
     const Provenance& own = section.provenance;
-    if (own.version.empty()) continue;
+    if (own.method.empty()) continue;
     add_row(table, section,
             {text(own.protocol), text(own.method), text(own.model), number(own.trained_images),
              number(own.trained_subjects), own.version, text(own.options)});
@@ -304,7 +304,7 @@ const std::map<std::string, TableKind>& table_kinds() {
         "runs that were evaluated here, or are named PROTOCOL/METHOD",
         {&Scope::identification},
         protocols_matrix}},
-      {"runs", {runs_table, "a run that was evaluated or imported"}}};
+      {"runs", {runs_table, "a run that was evaluated here"}}};
   return kinds;
 }
 

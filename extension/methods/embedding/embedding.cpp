@@ -92,7 +92,8 @@ class EmbeddingLearner final : public Learner {
   }
 
   Traits traits() const override {
-    return {source_ ? source_->needs() : Needs{.vector = true, .sources = {vectors_}}, /*symmetric=*/true,
+    return {source_ ? source_->needs() : Needs{.vector = true, .sources = {vectors_}},
+            /*symmetric=*/true,
             /*uses_stand_ins=*/false, /*works_untrained=*/true};
   }
 

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "store/db/sqlite.h"
+#include "store/db/switched.h"
 
 namespace face::store {
 namespace {
@@ -54,24 +55,6 @@ const Migration& migration_from(int format) {
        "face_search_blocks"}}};
   return migrations.at(format - 1);
 }
-
-// Sets a switch of the connection, which unlike a pragma works inside a transaction, and puts it
-// back.
-class Switched {
- public:
-  Switched(Database& database, int option, int value)
-      : handle_(database.handle()), option_(option) {
-    database.check(sqlite3_db_config(handle_, option, -1, &before_));
-    database.check(sqlite3_db_config(handle_, option, value, nullptr));
-  }
-  Switched(const Switched&) = delete;
-  ~Switched() { sqlite3_db_config(handle_, option_, before_, nullptr); }
-
- private:
-  sqlite3* handle_;
-  int option_;
-  int before_ = 0;
-};
 
 struct Definition {
   std::string type;

@@ -13,10 +13,10 @@ std::string repeated(std::string_view text, size_t times) {
 
 RowInserter::RowInserter(Database& database, std::string_view table,
                          const std::vector<std::string_view>& columns)
-    : statement_(database.prepare(fmt::format(
-          "INSERT INTO main.{} ({}) SELECT * FROM (VALUES {}) WHERE +column1 NOTNULL", table,
-          fmt::join(columns, ", "),
-          repeated('(' + repeated("?", columns.size()) + ')', rows_per_statement)))),
+    : statement_(database.prepare(
+          fmt::format("INSERT INTO main.{} ({}) SELECT * FROM (VALUES {}) WHERE +column1 NOTNULL",
+                      table, fmt::join(columns, ", "),
+                      repeated('(' + repeated("?", columns.size()) + ')', rows_per_statement)))),
       columns_(columns.size()) {}
 
 // Fills the last batch with rows of NULL, which the statement skips.

@@ -58,6 +58,12 @@ void create_schema(Database& database) {
   transaction.commit();
 }
 
+bool is_own_trigger(std::string_view name) {
+  const std::string start = fmt::format("CREATE TRIGGER main.{}", name);
+  return schema_sql.find(start + ' ') != schema_sql.npos ||
+         schema_sql.find(start + '\n') != schema_sql.npos;
+}
+
 void refuse_attached_ids(Database& database) {
   for (const std::string& schema : database.schemas()) {
     if (schema == "main" || !database.is_reading(schema) || !has_face_tables(database, schema))

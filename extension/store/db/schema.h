@@ -20,6 +20,9 @@ void require_schema(Database& database);
 // if they are current.
 void create_schema(Database& database);
 
+// Whether schema/ defines a trigger of that name.
+bool is_own_trigger(std::string_view name);
+
 // Throws Error if another face database is attached and being read. An image id in the statement
 // may then be one of that database's, and would be taken for someone else's in `main`.
 void refuse_attached_ids(Database& database);

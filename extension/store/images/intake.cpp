@@ -187,7 +187,8 @@ class Intake {
 
   void check_vector_length() const {
     if (image_.vector.empty() || arrival_.any_vector_length) return;
-    const size_t expected = stored_vector_length(database_, arrival_.source).value_or(image_.vector.size());
+    const size_t expected =
+        stored_vector_length(database_, arrival_.source).value_or(image_.vector.size());
     if (image_.vector.size() != expected) {
       throw Error("the vector has the wrong length, {}; those already stored have {} numbers",
                   image_.vector.size(), expected);

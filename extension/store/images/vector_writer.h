@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -10,12 +11,17 @@
 
 namespace face::store {
 
+class Switched;
+
 enum class StoredVector { none, same, other };
 
-// Use it inside a transaction. Nothing is sure to be stored before finish().
+// Use it inside a transaction, on a connection of one's own, and write nothing else until finish().
+// Triggers would take half its time. So unless the user has added some, they are off while it
+// lives, and finish() does their work for all rows at once.
 class VectorWriter {
  public:
   VectorWriter(Database& database, std::string source);
+  ~VectorWriter();
 
   // Throws Error unless that is the length of the source's other vectors.
   void check_length(size_t length);
@@ -31,10 +37,16 @@ class VectorWriter {
   void finish();
 
  private:
+  void queue(int64_t image_id, std::vector<float> vector);
+  void flush();
+
   Database& database_;
+  std::unique_ptr<Switched> without_triggers_;
   std::string source_;
   size_t length_;
   int64_t last_id_;
+  int64_t last_earlier_id_ = last_id_;
+  std::vector<int64_t> attached_;
   RowInserter images_;
   RowInserter vectors_;
   std::vector<std::pair<int64_t, std::vector<float>>> waiting_;

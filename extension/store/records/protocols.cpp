@@ -45,8 +45,8 @@ void ProtocolWriter::add_overlap(int64_t image_id) {
 }
 
 void ProtocolWriter::add_to_template(std::string_view fold, std::string_view split,
-                                     std::string_view role, std::string_view name,
-                                     int64_t image_id, std::string_view media) {
+                                     std::string_view role, std::string_view name, int64_t image_id,
+                                     std::string_view media) {
   started(templates_, database_, "face_protocol_templates",
           {"role", "template", "image_id", "media"})
       .add(name_, fold, split, role, name, image_id,
