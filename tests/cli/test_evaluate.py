@@ -56,6 +56,9 @@ def test_shared_subjects_are_refused_unless_closed_set(small, small_path):
     refusal = cli("evaluate", small_path, "demo", "joint", status=2).stderr
     assert "subject 'synthetic/001' is in both the world set and the evaluation set" in refusal
     small.rows("UPDATE face_protocols SET closed_set = 1")
+    assert "on its probes" in cli("evaluate", small_path, "demo", "joint", status=2).stderr
+    small.rows("""UPDATE face_protocol_images SET image_id = 1
+                  WHERE (fold, role, image_id) = ('g1', 'world', 2)""")
     assert evaluate(small_path, "demo", "joint", *QUICK)
 
 

@@ -191,6 +191,7 @@ def save_frontals(root, subjects, heads, shots=(1, 2)):
         for session in range(1, 5):
             for shot in shots:
                 photo, points = heads.get(person, 0, session + shot)
+                photo += bytes([session, shot])  # or a probe would be a copy of an enrolment shot
                 save(root / f"frontal/{subject}/{subject}_{session}_{shot}.ppm", photo)
                 eyes = " ".join(f"{x} {y}" for x, y in points[:2])
                 save(root.parent / f"eyes/{subject}_{session}_{shot}.pos", eyes)

@@ -157,7 +157,7 @@ def test_numbers_are_banded_and_no_group_is_one_person(db, path):
 
 def test_a_page_is_whole_and_names_nobody(db, path):
     page = Page(path)
-    assert (page.tags.count("table"), page.tags.count("svg"), page.links) == (7, 12, [])
+    assert (page.tags.count("table"), page.tags.count("svg"), page.links) == (9, 12, [])
     assert "person" not in page.source
 
 

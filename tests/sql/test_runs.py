@@ -32,6 +32,9 @@ def test_a_run_says_how_it_was_got(small):
 
 def test_a_closed_set_run_records_its_overlap(small):
     small.rows("UPDATE face_protocols SET closed_set = 1")
+    with pytest.raises(sqlite3.OperationalError, match="may not be trained on its probes"):
+        small.rows("SELECT face_run('seen', 'demo', '', NULL, 'demo')")
+    small.rows("INSERT INTO face_protocol_overlaps SELECT id, 'demo' FROM face_images")
     small.rows("SELECT face_run('seen', 'demo', '', NULL, 'demo')")
     row = "SELECT model, method, shared_subjects, shared_photos FROM face_runs WHERE name = 'seen'"
     assert small.rows(row) == [("demo", "patch_whole", 8, 80)]
