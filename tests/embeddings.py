@@ -19,7 +19,7 @@ def unit(vectors: Numbers) -> Numbers:
 
 @dataclass
 class Embeddings:
-    """Image `shot` of person `p` is row `p * shots + shot`, and once imported has that id less 1."""
+    """Image `shot` of person `p` is row `p * shots + shot`. Once imported, its id is 1 more."""
 
     vectors: Numbers
     names: list[str]

@@ -18,7 +18,7 @@ void print_runs(store::Session& session, const std::vector<std::string>& runs, F
                  has_ranks ? percent(ranks->second.cmc.front()) : Cell(),
                  static_cast<int64_t>(result.scored.total()) + unscored, unscored});
     };
-    if (section.only_pose) add(section.overall(), *section.only_pose);
+    if (!section.only_pose.value_or("").empty()) add(section.overall(), *section.only_pose);
     for (const report::Result& result : section.results) add(result, result.pose.value_or("all"));
   }
   table.finish();

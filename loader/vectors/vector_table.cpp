@@ -85,7 +85,7 @@ VectorColumns vector_columns_by_content(Rows& rows, bool has_names_elsewhere) {
   if (!found) {
     throw Error(
         "{}: expected a .npy or .npz file, or a table with a column `vector`, with numbered "
-        "columns, or with rows of a name and its numbers",
+        "columns in order, or with rows of a name and its numbers",
         rows.name());
   }
   // A name may be a number, but only a whole one.

@@ -103,8 +103,8 @@ def test_a_cohort_stands_in_for_the_opponents_pose(small):
     small.rows("DELETE FROM face_protocol_images WHERE fold = 'g2'")
     sql = """SELECT gallery_id, probe_id, pose, score
              FROM face_evaluate('demo', '', '{"norm": "z"}', 'demo') LIMIT 70"""
-    cohort = """SELECT face_verify(?, id) FROM face_protocol_images JOIN face_images ON id = image_id
-                WHERE role = 'world' AND pose = ?"""
+    cohort = """SELECT face_verify(?, id) FROM face_protocol_images
+                JOIN face_images ON id = image_id WHERE role = 'world' AND pose = ?"""
     for gallery, probe, pose, score in small.rows(sql):
         scores = np.array(small.column(cohort, gallery, pose))
         raw = small.value("SELECT face_verify(?, ?)", gallery, probe)

@@ -136,7 +136,8 @@ def test_the_map_makes_one_photograph_and_one_person_of_two(path, root):
     )
     met = "SELECT name FROM face_evaluate('both', 'embedding') JOIN face_images ON id = probe_id"
     assert column(path, met) == ["feret/00240fa010d_940128"]
-    drawn = """SELECT count(*) FROM face_split('{"train_images": 1, "folds": 1}') WHERE role <> 'world'"""
+    drawn = """SELECT count(*) FROM face_split('{"train_images": 1, "folds": 1}')
+               WHERE role <> 'world'"""
     assert column(path, drawn) == [4]
     rows(path, "UPDATE face_protocols SET closed_set = 1")
     rows(path, "UPDATE face_protocol_images SET role = 'world' WHERE role = 'gallery'")
