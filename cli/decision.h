@@ -1,4 +1,4 @@
-// What `verify` and `search` share: naming a face, and turning a score into match or no match.
+// What `verify` and `search` share: naming a face, and printing the decisions about it.
 #pragma once
 
 #include <optional>
@@ -11,11 +11,17 @@ namespace face::cli {
 
 struct DecisionOptions {
   std::optional<std::string> model;
-  double rate = 0.01;
+  std::optional<double> rate;
   std::optional<double> threshold;
+  std::optional<int> face;
+  std::optional<std::string> subject;
+  std::optional<int64_t> k;
+
+  // As face_decide and face_identify take them.
+  std::string json() const;
 };
 
-// --model, --fmr and --threshold.
+// --model, --fmr, --threshold and --face.
 void add_decision_options(CLI::App& app, DecisionOptions& options);
 
 // A face named on the command line: a file, or else a stored image's name or id.
@@ -24,6 +30,7 @@ class NamedFace {
   NamedFace(store::Database& database, std::string name);
 
   const std::string& name() const { return name_; }
+  // The face must outlive the statement.
   void bind_to(store::Statement& statement) const;
 
  private:
@@ -37,11 +44,30 @@ store::Statement prepare_with_model(store::Database& database, fmt::format_strin
                                     const std::optional<std::string>& model);
 void bind_model(store::Statement& statement, const std::optional<std::string>& model);
 
-// --threshold, or else the model's at --fmr: for one comparison, or for a search of `gallery`.
-double choose_threshold(store::Database& database, const DecisionOptions& options,
-                        const std::optional<std::string>& gallery);
+// Those columns of the rows of face_identify.
+store::Statement identify(store::Database& database, std::string_view columns,
+                          const std::string& gallery, const NamedFace& probe,
+                          const DecisionOptions& options);
 
-// Why a photo that has a face may still have got no score.
-std::string no_face_advice(store::Database& database);
+// Prints decisions, and ends the command with the status that they call for.
+class Verdicts {
+ public:
+  // `columns` include outcome and reason.
+  Verdicts(std::vector<std::string> columns, Format format);
+
+  // One probe's rows, whose columns follow those in `start`.
+  void add(store::Statement& rows, const Row& start = {});
+  void add_fault(std::string fault) { faults_.push_back(std::move(fault)); }
+
+  // Throws Error if a probe had a fault or was undecided, or else NoMatch if one matched nobody.
+  void finish();
+
+ private:
+  std::vector<std::string> columns_;
+  Format format_;
+  std::vector<Row> rows_;
+  std::vector<std::string> faults_;
+  bool all_match_ = true;
+};
 
 }  // namespace face::cli

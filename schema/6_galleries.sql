@@ -27,7 +27,8 @@ CREATE TABLE main.face_templates (
   UNIQUE (image_id, model, probe_view)
 );
 
--- A block's ids, subjects and templates rounded to eight bits: all that a search scans.
+-- A block's ids, subjects and templates rounded to eight bits: all that a search scans. Under
+-- the probe view -1, the first block has the scores of the gallery's people against each other.
 CREATE TABLE main.face_search_blocks (
   gallery TEXT NOT NULL,
   block INTEGER NOT NULL,
@@ -54,13 +55,24 @@ WHEN NEW.image_id IN (SELECT image_id FROM face_enrolments)
   SELECT gallery, image_id >> 10 FROM face_enrolments WHERE image_id = NEW.image_id;
 END;
 
-CREATE TRIGGER main.face_enrolments_insert AFTER INSERT ON face_enrolments BEGIN
+-- A procedure: refuses an image that no search could ever find.
+CREATE VIEW main.face_require_face (image_id) AS SELECT NULL WHERE 0;
+CREATE TRIGGER main.face_require_face_call INSTEAD OF INSERT ON face_require_face
+WHEN NOT EXISTS (SELECT 1 FROM face_vectors WHERE image_id = NEW.image_id) BEGIN
   INSERT INTO face_require_image VALUES (NEW.image_id);
+  SELECT RAISE(ABORT, 'no face was found in this photo, so it cannot be enrolled; see face_quality')
+  WHERE NEW.image_id IN (SELECT image_id FROM face_regions) AND 3 > (
+    SELECT count(*) FROM face_landmarks
+    WHERE image_id = NEW.image_id AND name IN ('left_eye', 'right_eye', 'nose_tip'));
+END;
+
+CREATE TRIGGER main.face_enrolments_insert AFTER INSERT ON face_enrolments BEGIN
+  INSERT INTO face_require_face VALUES (NEW.image_id);
   INSERT INTO face_block_changed VALUES (NEW.gallery, NEW.image_id >> 10);
 END;
 
 CREATE TRIGGER main.face_enrolments_update AFTER UPDATE ON face_enrolments BEGIN
-  INSERT INTO face_require_image VALUES (NEW.image_id);
+  INSERT INTO face_require_face SELECT NEW.image_id WHERE NEW.image_id IS NOT OLD.image_id;
   INSERT INTO face_block_changed
   VALUES (OLD.gallery, OLD.image_id >> 10), (NEW.gallery, NEW.image_id >> 10);
   -- A gallery that was renamed leaves no trace of its old name.

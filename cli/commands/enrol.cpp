@@ -1,9 +1,12 @@
 // sqlite-face enrol: adds photos to a gallery and stores their templates, wholly or not at all.
+#include <fmt/format.h>
+
 #include "cli/commands/people/look_alikes.h"
 #include "cli/decision.h"
 #include "cli/importing.h"
 #include "loader/datasets/folder.h"
 #include "loader/formats/tree.h"
+#include "store/decisions/assess.h"
 #include "store/gallery/gallery.h"
 #include "store/images/intake.h"
 #include "support/files.h"
@@ -80,20 +83,33 @@ std::vector<int64_t> enrol_faces(store::Database& database, const std::string& g
 }
 
 // Without one obvious model there is nothing to store yet; the first search will do it.
-// Returns the enrolled images that the model has no use for.
-std::vector<std::string> store_templates(store::Database& database, const Request& request,
-                                         const std::vector<int64_t>& enrolled) {
-  if (!request.model && !default_model_in(database)) return {};
+void store_templates(store::Database& database, const Request& request) {
+  if (!request.model && !default_model_in(database)) return;
   store::Statement index = prepare_with_model(database, "SELECT face_index(?{})", request.model);
   bind_model(index.bind(request.gallery), request.model);
   index.run();
-  std::vector<std::string> unusable;
-  for (const int64_t id : enrolled) {
-    if (database.exists("SELECT 1 FROM main.face_templates WHERE image_id = ?1", id)) continue;
-    unusable.push_back(
-        database.strings("SELECT name FROM main.face_images WHERE id = ?1", id).front());
+}
+
+std::string unusable_notes(store::Database& database, const Request& request,
+                           const std::vector<int64_t>& enrolled) {
+  if (!request.model && !default_model_in(database)) return {};
+  store::Statement rows = prepare_with_model(
+      database,
+      "SELECT name, reason FROM json_each(?) AS enrolled CROSS JOIN main.face_images AS image ON "
+      "image.id = value"
+      " CROSS JOIN face_quality(image.id{}) WHERE NOT usable ORDER BY reason, name",
+      request.model);
+  bind_model(rows.bind(fmt::format("[{}]", fmt::join(enrolled, ","))), request.model);
+  std::map<std::string, std::vector<std::string>> names;
+  while (rows.step()) names[rows.string(1)].push_back(rows.string(0));
+  std::string notes;
+  for (const auto& [reason, some] : names) {
+    notes += fmt::format("Not a usable reference, as {} ({}): {}\n", reason, some.size(),
+                         printable(loader::first_few(some)));
   }
-  return unusable;
+  if (!notes.empty())
+    notes += "Only a good probe can match such a photo. Enrol a better one too.\n";
+  return notes;
 }
 
 void run(const Request& request) {
@@ -107,24 +123,21 @@ void run(const Request& request) {
   const std::vector<std::string> newcomers = newcomers_to(database, request.gallery, summary.ids);
   const std::vector<int64_t> enrolled = enrol_faces(database, request.gallery, summary.ids);
   if (enrolled.empty()) {
+    store::Snapshot snapshot(connection.session());
     throw Error("nothing was enrolled: {}",
                 summary.several_faces.empty()
-                    ? no_face_advice(database)
+                    ? "the photo " + no_face_flaw(snapshot)
                     : "there are several faces of similar size; pick one with --face");
   }
-  const std::vector<std::string> unusable = store_templates(database, request, enrolled);
+  store_templates(database, request);
+  const std::string unusable = unusable_notes(database, request, enrolled);
   const std::string look_alikes =
       look_alike_notes(connection.session(), request.gallery, request.model, newcomers);
   transaction.commit();
   print_summary(dataset, summary, request.database.path);
   fmt::print("Enrolled {} of {} photos in gallery {}.\n", enrolled.size(), summary.ids.size(),
              quote(request.gallery));
-  fmt::print("{}", look_alikes);
-  if (!unusable.empty()) {
-    fmt::print(
-        "Searches will miss {} that the model cannot compare, as in a pose that it lacks: {}\n",
-        unusable.size(), loader::first_few(unusable));
-  }
+  fmt::print("{}{}", look_alikes, unusable);
 }
 
 void define(CLI::App& app) {

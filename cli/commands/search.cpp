@@ -2,6 +2,8 @@
 #include <fmt/format.h>
 
 #include "cli/decision.h"
+#include "loader/collection/photo_folder.h"
+#include "store/gallery/gallery.h"
 
 namespace face::cli::search_command {
 namespace {
@@ -10,87 +12,66 @@ struct Request {
   DatabaseOptions database;
   std::string gallery;
   std::vector<std::string> probes;
-  int64_t k = 5;
-  DecisionOptions decision;
+  DecisionOptions decision{.k = 5};
   Format format = Format::aligned;
 };
 
-struct Outcome {
-  std::vector<Row> rows;
-  std::vector<std::string> faults;
-  bool all_match = true;
-};
-
-void search_one(store::Database& database, const Request& request, const std::string& name,
-                std::optional<double> threshold, Outcome& outcome) {
-  const NamedFace probe(database, name);
-  store::Statement hits = prepare_with_model(
-      database, "SELECT rank, subject, image_id, score FROM face_search(?, ?, ?{})",
-      request.decision.model);
-  probe.bind_to(hits.bind(request.gallery));
-  bind_model(hits.bind_more(request.k), request.decision.model);
-
-  bool found_any = false;
-  bool matches = false;
-  for (; hits.step(); found_any = true) {
-    const bool is_match = threshold && hits.real(3) >= *threshold;
-    matches = matches || is_match;
-    outcome.rows.push_back({name, hits.integer(0), hits.string(1), hits.integer(2), hits.real(3),
-                            threshold ? Cell(is_match ? "match" : "no match") : Cell()});
-  }
-  outcome.all_match = outcome.all_match && matches;
-  if (!found_any &&
-      database.exists("SELECT 1 FROM main.face_enrolments WHERE gallery = ?1", request.gallery)) {
-    throw Error("{}", no_face_advice(database));
-  }
-}
-
-// The ranking is of use even without a decision, and one probe's fault does not stop the others.
-Outcome search_all(store::Database& database, const Request& request) {
-  Outcome outcome;
-  std::optional<double> threshold;
-  std::string undecided;
-  try {
-    threshold = choose_threshold(database, request.decision, request.gallery);
-  } catch (const Error& error) {
-    undecided = fmt::format("no decision: {} (see --fmr and --threshold)", error.what());
-  }
-  for (const std::string& probe : request.probes) {
-    try {
-      search_one(database, request, probe, threshold, outcome);
-    } catch (const Error& error) {
-      outcome.faults.push_back(fmt::format("{}: {}", printable(probe), error.what()));
+// Each folder gives way to its photos.
+std::vector<std::string> listed_probes(const std::vector<std::string>& names) {
+  std::vector<std::string> probes;
+  for (const std::string& name : names) {
+    if (!std::filesystem::is_directory(name)) {
+      probes.push_back(name);
+      continue;
     }
+    const loader::PhotoFolder folder(name);
+    for (const loader::File& file : folder.photos) probes.push_back(file.path);
+    for (const std::string& note : folder.notes) fmt::print(stderr, "Note: {}\n", printable(note));
   }
-  if (!undecided.empty() && !outcome.rows.empty()) outcome.faults.push_back(undecided);
-  return outcome;
+  return probes;
 }
 
+// One probe's fault does not stop the others.
 void run(const Request& request) {
   Connection connection(request.database, Access::existing);
-  Outcome outcome = search_all(connection.database(), request);
-  if (!outcome.rows.empty() || outcome.faults.empty()) {
-    TablePrinter table({"probe", "rank", "subject", "image_id", "score", "decision"},
-                       request.format);
-    for (Row& row : outcome.rows) table.add(std::move(row));
-    table.finish();
+  store::Database& database = connection.database();
+  store::require_gallery(database, request.gallery);
+  Verdicts verdicts(
+      {"probe", "rank", "subject", "image_id", "score", "outcome", "threshold", "face", "reason"},
+      request.format);
+  // People need not read the same reason under every runner-up.
+  const std::string columns = fmt::format(
+      "rank, candidate, image_id, score, outcome, threshold, face, {}",
+      request.format == Format::aligned ? "iif(rank > 1 AND outcome = 'no match', NULL, reason)"
+                                        : "reason");
+  const std::vector<std::string> probes = listed_probes(request.probes);
+  for (size_t done = 0; const std::string& probe : probes) {
+    try {
+      const NamedFace face(database, probe);
+      store::Statement rows = identify(database, columns, request.gallery, face, request.decision);
+      verdicts.add(rows, {probe});
+    } catch (const Error& error) {
+      verdicts.add_fault(fmt::format("{}: {}", printable(probe), error.what()));
+    }
+    if (const auto& progress = connection.session().progress)
+      progress("searching", ++done, probes.size());
   }
-  if (!outcome.faults.empty()) throw Error("{}", fmt::join(outcome.faults, "\nsqlite-face: "));
-  if (!outcome.all_match) throw NoMatch();
+  verdicts.finish();
 }
 
 void define(CLI::App& app) {
   const auto request = std::make_shared<Request>();
   add_database_options(app, request->database);
   app.add_option("GALLERY", request->gallery, "The gallery's name")->required();
-  app.add_option("PROBE", request->probes, "Photo files, or stored images' names or ids")
+  app.add_option("PROBE", request->probes,
+                 "Photo files, folders of them, or stored images' names or ids")
       ->required();
-  app.add_option("-k", request->k, "How many subjects to list for each (default: 5)");
+  app.add_option("-k", request->decision.k, "How many subjects to list for each face (default: 5)");
   add_decision_options(app, request->decision);
   add_format_options(app, request->format);
   app.footer(
       "--fmr is per search, and so allows for the gallery's size.\n"
-      "Exit status: 0 if every probe matches someone, 1 if not, 2 error.");
+      "Exit status: 0 if every probe matches someone, 1 if not, 2 undecided or error.");
   app.callback([request] { run(*request); });
 }
 

@@ -24,26 +24,20 @@ void run(Request request) {
   Connection connection(request.database, has_database ? Access::existing : Access::create);
   store::Database& database = connection.database();
   if (!has_database) store::store_defaults(database, false);
-  const NamedFace gallery(database, request.gallery);
   const NamedFace probe(database, request.probe);
-  const double threshold = choose_threshold(database, request.decision, std::nullopt);
-
-  store::Statement row =
-      prepare_with_model(database, "SELECT face_verify(?, ?{})", request.decision.model);
-  gallery.bind_to(row);
-  probe.bind_to(row);
-  bind_model(row, request.decision.model);
-  row.step();
-  if (row.is_null(0)) {
-    throw Error("{} and {} cannot be compared: in one of them {}", quote(gallery.name()),
-                quote(probe.name()), no_face_advice(database));
+  Verdicts verdicts({"outcome", "score", "threshold", "reason"}, request.format);
+  if (request.decision.subject) {
+    store::Statement rows = identify(database, "outcome, score, threshold, reason", request.gallery,
+                                     probe, request.decision);
+    verdicts.add(rows);
+  } else {
+    const NamedFace reference(database, request.gallery);
+    store::Statement row = database.prepare("SELECT * FROM face_decide(?, ?, ?)");
+    reference.bind_to(row);
+    probe.bind_to(row);
+    verdicts.add(row.bind_more(request.decision.json()));
   }
-
-  const bool matches = row.real(0) >= threshold;
-  TablePrinter table({"decision", "score", "threshold"}, request.format);
-  table.add({matches ? "match" : "no match", row.real(0), threshold});
-  table.finish();
-  if (!matches) throw NoMatch();
+  verdicts.finish();
 }
 
 void define(CLI::App& app) {
@@ -52,11 +46,13 @@ void define(CLI::App& app) {
   app.add_option("GALLERY", request->gallery, "A photo file, or a stored image's name or id")
       ->required();
   app.add_option("PROBE", request->probe, "Likewise");
+  app.add_option("--subject", request->decision.subject,
+                 "Whom the probe is claimed to show; GALLERY then names a gallery");
   add_decision_options(app, request->decision);
   add_format_options(app, request->format);
   app.footer(
       "With two photo files and no DB, it uses the default networks that `init` fetched.\n"
-      "Exit status: 0 match, 1 no match, 2 error.");
+      "Exit status: 0 match, 1 no match, 2 undecided or error.");
   app.callback([request] { run(*request); });
 }
 

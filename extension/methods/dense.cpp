@@ -89,7 +89,9 @@ Recipe dense() {
   // Seven bands of 70 components, in two directions, make a template of 982 numbers. The maps
   // already ignore contrast, so there is nothing to tune in it.
   return {.name = "dense",
-          .cropping = {crop, vision::orientation_maps},
+          .cropping = {.layout = crop,
+                       .features = vision::orientation_maps,
+                       .cell = vision::orientation_cell},
           .settings = {flag_setting("energy", true, Tuned::yes), noise_setting("beta", 0.3),
                        noise_setting("alpha", 1), flag_setting("cohort", true, Tuned::yes),
                        direction_setting(), rank_setting(70), points_setting(5),

@@ -7,14 +7,21 @@ namespace {
 
 class CropSource final : public Source {
  public:
-  CropSource(const Cropping& cropping, Preparation preparation, std::vector<vision::Frame> frames)
-      : cropping_(cropping), preparation_(preparation), frames_(std::move(frames)) {}
+  CropSource(const Cropping& cropping, Preparation preparation, std::vector<vision::Frame> frames,
+             std::vector<std::vector<float>> means)
+      : cropping_(cropping),
+        preparation_(preparation),
+        frames_(std::move(frames)),
+        means_(std::move(means)) {}
 
   Needs needs() const override { return {.photo = true, .parts = {.grey = true}}; }
 
   std::vector<float> features(const Image& image, ViewPair pair, Side side) const override {
-    return cropping_.features(
-        prepared(image, side == Side::gallery ? pair.gallery : pair.probe, side));
+    const int view = side == Side::gallery ? pair.gallery : pair.probe;
+    const vision::Crop crop = prepared(image, view, side);
+    std::vector<float> numbers = cropping_.features(crop);
+    if (!means_[view].empty() && !preparation_.shift) hide_outside(crop, means_[view], numbers);
+    return numbers;
   }
 
   vision::Pixels crop(const Image& image, int view) const override {
@@ -22,6 +29,20 @@ class CropSource final : public Source {
   }
 
  private:
+  // What the photo does not show takes the training photos' mean, which is no evidence either way.
+  void hide_outside(const vision::Crop& crop, const std::vector<float>& mean,
+                    std::vector<float>& numbers) const {
+    const int cell = cropping_.cell;
+    const int columns = crop.width / cell;
+    const std::ptrdiff_t each =
+        std::ssize(numbers) / (std::ptrdiff_t{columns} * (crop.height / cell));
+    for (const int pixel : crop.outside) {
+      const std::ptrdiff_t first =
+          each * (pixel / crop.width / cell * columns + pixel % crop.width / cell);
+      std::copy_n(mean.begin() + first, each, numbers.begin() + first);
+    }
+  }
+
   vision::Crop prepared(const Image& image, int view, Side side) const {
     return preparation_(
         vision::register_face(*image.chip, vision::shape_of(image.landmarks), frames_.at(view)),
@@ -31,6 +52,7 @@ class CropSource final : public Source {
   Cropping cropping_;
   Preparation preparation_;
   std::vector<vision::Frame> frames_;
+  std::vector<std::vector<float>> means_;
 };
 
 }  // namespace
@@ -50,9 +72,10 @@ void CropModel::write(ByteWriter& writer) const {
     writer.value<uint8_t>(flag ? 1 : 0);
   }
   views.write(writer);
-  for (const vision::Frame& frame : frames) {
-    writer.array(frame.anchors);
-    writer.value<int32_t>(frame.points);
+  for (size_t view = 0; view < frames.size(); ++view) {
+    writer.array(frames[view].anchors);
+    writer.value<int32_t>(frames[view].points);
+    writer.array(means[view]);
   }
   write_scorers(writer, pairs, nullptr);
 }
@@ -66,13 +89,21 @@ Verifier::Parts read_crop_model(ByteReader& reader, const Cropping& cropping) {
   parts.views = ViewTable::read(reader);
   std::vector<vision::Frame> frames(
       parts.views.size(), {.width = cropping.layout.width, .height = cropping.layout.height});
+  const Index features = cropping.feature_count();
+  std::vector<std::vector<float>> means;
   for (vision::Frame& frame : frames) {
     frame.anchors = reader.array<vision::Complex>();
     frame.points = reader.value<int32_t>();
     reader.require(is_valid(frame), "a view's landmarks are out of range");
+    const auto& mean =
+        means.emplace_back(reader.version() > 1 ? reader.array<float>() : std::vector<float>());
+    reader.require(mean.empty() || (std::ssize(mean) == features &&
+                                    Eigen::VectorXf::Map(mean.data(), features).allFinite()),
+                   "a view's mean features are out of range");
   }
-  parts.source = std::make_shared<CropSource>(cropping, preparation, std::move(frames));
-  read_scorers(reader, cropping.feature_count(), /*has_otherwise=*/false, parts);
+  parts.source =
+      std::make_shared<CropSource>(cropping, preparation, std::move(frames), std::move(means));
+  read_scorers(reader, features, /*has_otherwise=*/false, parts);
   return parts;
 }
 

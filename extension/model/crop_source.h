@@ -1,7 +1,8 @@
 // Registered crops as a source of features, and the payload of a model that has them:
 //
 //   uint8   contrast, uint8 shift, uint8 symmetric
-//   views   (view_table.h), then for each: array of (double x, double y) anchors, int32 points
+//   views   (view_table.h), then for each: array of (double x, double y) anchors, int32 points and,
+//           from version 2, an array of float mean features
 //   scorers (verifier.h)
 #pragma once
 
@@ -31,6 +32,7 @@ struct Cropping {
   // Raise it whenever the numbers change. A model that was trained on others is then refused, where
   // it would otherwise give wrong scores.
   uint32_t version = 1;
+  int cell = 1;  // the numbers describe squares of this side, row by row, as many for each
 
   Index feature_count() const;
 };
@@ -39,7 +41,8 @@ struct CropModel {
   Preparation preparation;
   bool symmetric = false;
   ViewTable views;
-  std::vector<vision::Frame> frames;  // of each view
+  std::vector<vision::Frame> frames;      // of each view
+  std::vector<std::vector<float>> means;  // of each view's features
   std::vector<TrainedPair> pairs;
 
   void write(ByteWriter& writer) const;

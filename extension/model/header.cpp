@@ -32,6 +32,7 @@ ByteWriter begin_model(const ModelInfo& info) {
     writer.value<uint8_t>(image.inherited ? 1 : 0);
   }
   writer.array(info.held_out_scores);
+  writer.array(info.reference_rule);
   return writer;
 }
 
@@ -55,6 +56,7 @@ OpenModel open_model(ByteView blob) {
     image.inherited = reader.value<uint8_t>() != 0;
   }
   info.held_out_scores = reader.array<uint8_t>();
+  if (reader.version() > 1) info.reference_rule = reader.array<uint8_t>();
   return {std::move(info), reader};
 }
 

@@ -6,11 +6,12 @@
 //   text    options, as requested
 //   count   training images, each: text subject, text fingerprint, uint8 inherited
 //   array   held-out score set; may be empty
+//   array   the rule for references (reference_rule.h); may be empty
 //   ...     the payload, which crop_source.h, vector_source.h and member_source.h describe; a
 //           detector's is one array, its network's file
 //
-// Version 1 lacks the second line. Its features are all of version 1, and its detectors are those
-// of the method "yunet".
+// Version 1 lacks the second line and the rule. Its features are all of version 1, and its
+// detectors are those of the method "yunet".
 #pragma once
 
 #include <string>
@@ -39,6 +40,7 @@ struct ModelInfo {
   std::string requested_options;  // JSON, as the caller gave them
   std::vector<TrainedImage> images;
   Bytes held_out_scores;  // a score set over training subjects, each unseen when scored; or empty
+  Bytes reference_rule;
 };
 
 struct Permissions {

@@ -7,6 +7,7 @@
 #include "model/view_table.h"
 #include "vision/chip.h"
 #include "vision/image.h"
+#include "vision/quality.h"
 
 namespace face::methods {
 
@@ -19,10 +20,12 @@ struct Needs {
   bool photo = false;
   bool vector = false;
   vision::ChipParts parts;
-  uint64_t measurement = 0;  // unless 0, the key of one that stands in for the chip
+  uint64_t measurement =
+      0;  // unless 0, the key of one that, with the quality, stands in for the chip
 
   bool met_by(const Image& image) const {
-    const bool has_pixels = image.chip || (measurement != 0 && is_measured(image, measurement));
+    const bool has_pixels = image.chip || (measurement != 0 && is_measured(image, measurement) &&
+                                           is_measured(image, vision::Quality::key(parts)));
     return (!photo || (has_pixels && vision::has_face(image.landmarks))) &&
            (!vector || !image.vector.empty());
   }

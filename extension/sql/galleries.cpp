@@ -98,9 +98,9 @@ std::optional<double> threshold(store::Session& session, const Arguments& argume
   if (rate <= 0 || rate >= 1) arguments.reject(Rate, "rate", "a fraction between 0 and 1");
   store::Snapshot snapshot(session);
   const auto chosen = choose_model(snapshot, "", model_name_at(arguments, Rate + 1));
-  const int64_t comparisons =
-      Rate == 0 ? 1 : gallery_size(session.database, arguments.label(0, "gallery_name"));
-  return threshold_for(session.database, *chosen, rate, comparisons);
+  store::Attempt attempt;
+  if (Rate == 1) attempt.gallery = arguments.label(0, "gallery_name");
+  return threshold_for(snapshot, *chosen, rate, attempt);
 }
 
 void forget_subject(store::Session& session, const Arguments& arguments, Result result) {

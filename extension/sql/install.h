@@ -21,6 +21,7 @@ void add_scoring_functions(const Registry& registry);
 void add_evaluation_functions(const Registry& registry);
 void add_report_functions(const Registry& registry);
 void add_gallery_functions(const Registry& registry);
+void add_decision_functions(const Registry& registry);
 void add_people_functions(const Registry& registry);
 void add_metric_functions(const Registry& registry);
 

@@ -107,6 +107,13 @@ class Registry {
     };
   }
 
+  // Likewise for a table-valued function that has no batched parameter.
+  auto opening(std::unique_ptr<TableRows> (*rows)(store::Session&, const Arguments&)) const {
+    return [rows, &session = *session_](const Arguments& arguments, const Arguments& /*batch*/) {
+      return rows(session, arguments);
+    };
+  }
+
   void add_scalar(const Signature& signature, const Scalar& body) const;
   void add_aggregate(const Signature& signature,
                      const std::function<std::unique_ptr<Aggregate>()>& start_group) const;

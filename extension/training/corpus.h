@@ -35,7 +35,7 @@ class Corpus {
   // The same views, with only the images that keep() accepts.
   Corpus subset(const std::function<bool(const Label&)>& keep) const;
 
-  const vision::Frame& frame(int view) const { return views_[view].frame; }
+  const View& view(int view) const { return views_[view]; }
 
   // The images that one side of the plan's pair number `pair` learns from, and those that it is
   // tried on: no stand-ins, unless there is no other way to get genuine trials.

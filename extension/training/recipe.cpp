@@ -37,8 +37,12 @@ class RecipeLearner final : public Learner {
     const Corpus& corpus = chosen.validation->corpus();
     model_.preparation = CropSettings::of(settings_).preparation();
     model_.views = population.views;
-    for (int view = 0; view < model_.views.size(); ++view)
-      model_.frames.push_back(corpus.frame(view));
+    for (int view = 0; view < model_.views.size(); ++view) {
+      const View& images = corpus.view(view);
+      const Eigen::VectorXf mean = images.sample(images.size()).rowwise().mean();
+      model_.frames.push_back(images.frame);
+      model_.means.emplace_back(mean.begin(), mean.end());
+    }
     model_.pairs = corpus.fit_all(std::vector(plan.size(), settings_), job);
     if (!settings_.flag("calibrate")) return {};
     return chosen.validation->trials(corpus.all_pairs(), settings_, Purpose::calibrating, job);

@@ -7,6 +7,7 @@
 
 #include "support/error.h"
 #include "training/held_out.h"
+#include "training/references.h"
 
 namespace face::methods {
 namespace {
@@ -89,6 +90,9 @@ Bytes Trainer::train(std::vector<Image> images, Job& job) && {
     plan = plan_pairs(population, given_, traits.symmetric);
     for (PlannedPair& pair : plan) pair.needs_stand_ins &= traits.uses_stand_ins;
     lines = calibrate(learner_->learn(population, plan, job), population, plan, info);
+  }
+  if (traits.needs.photo && !info.held_out_scores.empty()) {
+    info.reference_rule = learn_references(population, traits.needs.parts, job).serialise();
   }
   const Settings chosen = learner_->describe(lines, info);
   info.options = resolved_options(method_, chosen, info);

@@ -20,10 +20,7 @@ bool has_eyes(const Landmarks& landmarks) {
 
 std::optional<Detection> numbered_face(const std::vector<Detection>& faces, int number) {
   if (faces.empty()) return std::nullopt;
-  if (number < 1 || number > std::ssize(faces)) {
-    throw SeveralFaces("face {} was asked for; expected 1 to {}, the number of faces in the photo",
-                       number, faces.size());
-  }
+  require_face_number(number, faces.size());
   return faces[number - 1];
 }
 
@@ -33,8 +30,8 @@ std::optional<Detection> main_face(const std::vector<Detection>& faces) {
       faces, [&](const Detection& face) { return face.area() >= rival_area * faces[0].area(); });
   if (rivals > 1) {
     throw SeveralFaces(
-        "the photo has {} faces of similar size; crop it, give landmarks, or pick one with "
-        "face_add's option \"face\" (1 is the largest, as face_detect lists them)",
+        "the photo has {} faces of similar size; crop it, or pick one with the option \"face\" of "
+        "face_add or face_decide (1 is the largest, as face_detect lists them)",
         rivals);
   }
   return faces[0];
@@ -111,6 +108,13 @@ Analysis from_search(Photo& photo, const Given& given, const Detector& detector)
 
 }  // namespace
 
+void require_face_number(int number, size_t count) {
+  if (number < 1 || static_cast<size_t>(number) > count) {
+    throw SeveralFaces("face {} was asked for; expected 1 to {}, the number of faces in the photo",
+                       number, count);
+  }
+}
+
 Analysis analyse(ByteView file, const Given& given, const Detector& detector) {
   const bool points_suffice =
       has_face(given.landmarks) || (has_eyes(given.landmarks) && !detector.sees_nose());
@@ -130,6 +134,20 @@ Analysis analyse(ByteView file, const Given& given, const Detector& detector) {
     analysis.chip = cut_chip(file, all, given.chip_parts, photo ? &*photo : nullptr);
   }
   return analysis;
+}
+
+std::vector<Analysis> analyse_all(ByteView file, ChipParts parts, const Detector& detector,
+                                  int min_size) {
+  Photo photo(file);
+  std::vector<Analysis> all;
+  for (const Detection& face : detector.detect(photo)) {
+    Analysis& analysis =
+        all.emplace_back(with_size(from_detection(face, {}, detector.name()), photo.size()));
+    if ((parts.grey || parts.colour) && !analysis.is_smaller_than(min_size)) {
+      analysis.chip = cut_chip(file, analysis.found, parts, &photo);
+    }
+  }
+  return all;
 }
 
 }  // namespace face::vision

@@ -33,6 +33,8 @@ struct Analysis {
       box;                  // x, y, width and height, if the detector found the face
   bool is_unclear = false;  // no face was taken, since any of several might be meant
   std::shared_ptr<const Chip> chip;
+
+  bool is_smaller_than(int size) const { return box && std::max((*box)[2], (*box)[3]) < size; }
 };
 
 // The caller must say which face is meant.
@@ -41,8 +43,15 @@ class SeveralFaces : public Error {
   using Error::Error;
 };
 
+// Throws SeveralFaces unless a photo with `count` faces has one of that number.
+void require_face_number(int number, size_t count);
+
 // Decodes the whole file, so that a damaged one is refused now and not when it is scored. The
 // detector runs only if the given points do not suffice for registration. Thread-safe.
 Analysis analyse(ByteView file, const Given& given, const Detector& detector);
+
+// Every face in the photo, largest first. Those whose box is under `min_size` get no chip.
+std::vector<Analysis> analyse_all(ByteView file, ChipParts parts, const Detector& detector,
+                                  int min_size = 0);
 
 }  // namespace face::vision

@@ -76,6 +76,23 @@ void draw_crop(const Pixels& grey, cv::Matx23d to_chip, double step, const Frame
                  cv::BORDER_REPLICATE);
 }
 
+std::vector<int> pixels_outside(const Pixels& grey, const cv::Matx23d& to_chip,
+                                const Frame& frame) {
+  const cv::Rect2d chip(-1, -1, grey.width + 1, grey.height + 1);
+  const auto is_inside = [&](int x, int y) {
+    return chip.contains(cv::Point2d(to_chip * cv::Vec3d(x, y, 1)));
+  };
+  const int right = frame.width - 1;
+  const int bottom = frame.height - 1;
+  std::vector<int> outside;
+  if (is_inside(0, 0) && is_inside(right, 0) && is_inside(0, bottom) && is_inside(right, bottom))
+    return outside;
+  for (int i = 0; i < frame.width * frame.height; ++i) {
+    if (!is_inside(i % frame.width, i / frame.width)) outside.push_back(i);
+  }
+  return outside;
+}
+
 }  // namespace
 
 Shape shape_of(const Landmarks& landmarks) {
@@ -173,6 +190,7 @@ Crop register_face(const Chip& chip, const Shape& shape, const Frame& frame, boo
   Crop crop{frame.width, frame.height, std::vector<float>(size_t(frame.width) * frame.height)};
   cv::Mat target(crop.height, crop.width, CV_32F, crop.pixels.data());
   on_this_thread([&] { draw_crop(chip.grey.pixels, to_chip, std::abs(step), frame, target); });
+  crop.outside = pixels_outside(chip.grey.pixels, to_chip, frame);
   return crop;
 }
 

@@ -58,6 +58,7 @@ struct Crop {
   int width = 0;
   int height = 0;
   std::vector<float> pixels;
+  std::vector<int> outside;  // those that lie beyond the photo, and only repeat its edge
 };
 
 // `shape` is in the photo's pixels. A `mirror` crop shows the face as a mirror would.

@@ -70,14 +70,14 @@ void import_batch(store::Session& session, std::span<const Waiting> batch,
 }  // namespace
 
 PhotoFolder::PhotoFolder(const std::filesystem::path& root) {
-  for (File& file : list_files(root)) {
-    if (file.is_photo()) {
-      photos.push_back(std::move(file));
-    } else {
-      other_files.push_back(file.relative);
-    }
-  }
-  if (photos.empty()) throw Error("{}: found no photo of a known type", root.string());
+  Tree tree = walk(root);
+  Dataset left_out;
+  note_left_out(left_out, tree);
+  notes = std::move(left_out.notes);
+  std::erase_if(tree.files, std::not_fn(&File::is_photo));
+  photos = std::move(tree.files);
+  if (photos.empty())
+    throw Error("{}: found no photo{}", root.string(), notes.empty() ? "" : "; " + notes.front());
 }
 
 CollectionSummary import_photos(store::Session& session, const PhotoFolder& folder,

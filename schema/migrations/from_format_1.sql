@@ -80,8 +80,9 @@ INSERT INTO main.face_runs (name) SELECT DISTINCT run FROM main.face_scores;
 -- A fusion's templates now keep each member's offsets apart.
 DELETE FROM main.face_templates
 WHERE model IN (SELECT name FROM main.face_models WHERE method = 'fusion');
-DELETE FROM main.face_search_blocks
-WHERE model IN (SELECT name FROM main.face_models WHERE method = 'fusion');
+
+-- A block now says which of its images are references.
+DELETE FROM main.face_search_blocks;
 
 -- @ Derive the rest, now that the triggers are there.
 INSERT INTO main.face_describe_model SELECT name FROM main.face_models;

@@ -77,7 +77,7 @@ def test_enrolling_one_person(staff, data):
     assert db.value("SELECT count(*) FROM face_enrolments") == 5
     assert db.value("SELECT face_index('staff')") == 0
     profile = cli("enrol", staff, "staff", data / "london/images/004_05.jpg", "--subject", "ada")
-    assert "Searches will miss 1 " in profile.stdout
+    assert "in a pose that this model does not know (1)" in profile.stdout
     assert "--subject" in cli("enrol", staff, "staff", photos[0], status=2).stderr
     for bad in ("no-face/flat-grey.png", "refuse/cut-50.jpg"):
         cli("enrol", staff, "staff", data / "photos" / bad, "--subject", "bob", status=2)

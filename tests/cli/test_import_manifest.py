@@ -144,7 +144,7 @@ def test_another_photo_under_a_stored_name_is_refused(path):
 def test_later_landmarks_complete_a_photo_that_had_no_face(path):
     output = run(path, "manifest", "path,subject\nphotos/a1.pgm,007\n").stdout
     assert "no face, as failures to acquire (1): photos/a1.pgm" in output
-    assert f"model fetch {path} yunet" in output
+    assert f"sqlite-face init {path}" in output
     assert "2 new, 1 updated" in run(path, "manifest", MANIFEST).stdout
     assert len(given_points(path, "photos/a1.pgm")) == 3
     assert rows(path, "SELECT pose, pose_source FROM face_images WHERE id = 1") == [

@@ -185,7 +185,9 @@ def test_faces_appear_only_when_asked_for(demo, demo_path):
     with_faces = Page(demo_path, "--faces")
     assert len(with_faces.links) == 32
     assert all(link.startswith("data:image/png;base64,iVBOR") for link in with_faces.links)
-    worst = demo.value("SELECT probe_subject FROM face_scores WHERE genuine ORDER BY score LIMIT 1")
+    worst = demo.value(
+        "SELECT probe_subject FROM face_scores WHERE genuine ORDER BY score NULLS LAST LIMIT 1"
+    )
     assert worst in with_faces.texts
 
 

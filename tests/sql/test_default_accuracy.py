@@ -80,6 +80,17 @@ def test_pointing04_across_series(paths, least, most):
     assert let_in <= 0.01
 
 
+def test_strangers_of_lfw(paths):
+    with closing(connect(paths[LONDON])) as database:
+        threshold = database.value("SELECT face_threshold(0.01)")
+    slope, intercept = map(
+        float, re.findall(r"(?:slope|intercept) = (.*);", defaults.HEADER.read_text())
+    )
+    let_in = np.mean(slope * defaults.lfw_strangers() + intercept >= threshold)
+    print(f"LFW let in {let_in:.3%}")
+    assert let_in <= 0.01
+
+
 def test_the_constants_are_those_that_the_script_derives(paths):
     def numbers(text):
         return np.array(re.findall(r"-?\d+\.\d+", text), float)

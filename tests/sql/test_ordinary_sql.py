@@ -125,6 +125,7 @@ def rebuilt(db):
         "INSERT INTO face_poses VALUES (?, ?, ?)",
         db.rows("SELECT name, yaw, pitch FROM face_poses"),
     )
+    absent = []
     for image, name, subject, pose, photo, vector in db.rows("""
             SELECT id, name, subject, iif(pose_source = 'estimated', NULL, pose), photo, vector
             FROM face_images LEFT JOIN face_photos p ON p.image_id = id
@@ -133,11 +134,8 @@ def rebuilt(db):
         points = db.rows("SELECT name, x, y FROM face_landmarks WHERE image_id = ?", image)
         if photo:
             options["landmarks"] = FRONTAL | {point: [x, y] for point, x, y in points}
-            added = new.value("SELECT face_add('?', ?, ?)", photo, json.dumps(options))
-            for absent in set(FRONTAL) - {point for point, _, _ in points}:
-                new.rows(
-                    "DELETE FROM face_landmarks WHERE (image_id, name) = (?, ?)", added, absent
-                )
+            new.rows("SELECT face_add('?', ?, ?)", photo, json.dumps(options))
+            absent += [(image, point) for point in set(FRONTAL) - {p for p, _, _ in points}]
         else:
             new.rows("INSERT INTO face_images (name, pose) VALUES (?, ?)", name, pose)
         new.rows("UPDATE face_images SET id = ?, subject = ? WHERE name = ?", image, subject, name)
@@ -146,6 +144,7 @@ def rebuilt(db):
     for table, columns in [("models", "name, model"), ("enrolments", "gallery, image_id")]:
         rows = db.rows(f"SELECT {columns} FROM face_{table}")
         new.executemany(f"INSERT INTO face_{table} ({columns}) VALUES (?, ?)", rows)
+    new.executemany("DELETE FROM face_landmarks WHERE (image_id, name) = (?, ?)", absent)
     return new
 
 

@@ -33,7 +33,7 @@ void run(const Request& request) {
                request.collecting.min_size, summary.too_small);
   }
   print_list("Not searched, since someone was erased from them", summary.forgotten);
-  print_list("Not photos of a known type", folder.other_files);
+  for (const std::string& note : folder.notes) fmt::print("Note: {}\n", printable(note));
   if (!connection.database().exists("SELECT 1 FROM main.face_models WHERE kind = 'detector'")) {
     fmt::print("Only near-frontal faces were sought. For all, run `sqlite-face init {}` first.\n",
                request.database.path);

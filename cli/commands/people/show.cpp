@@ -35,52 +35,44 @@ std::string show_people(store::Session& session, const Request& request) {
 }
 
 // Empty for a vector.
-Bytes probe_picture(store::Session& session, const NamedFace& probe) {
+Bytes probe_picture(store::Session& session, const NamedFace& probe,
+                    std::optional<vision::FaceBox> box) {
   store::Statement value = session.database.prepare("SELECT ?");
   probe.bind_to(value.bind());
   value.step();
   if (value.type(0) == store::Type::integer)
     return thumbnails_of(session, std::vector{value.integer(0)}, picture_side).front();
-  if (value.type(0) != store::Type::blob) return {};
-  try {
-    std::vector<std::optional<vision::FaceBox>> box(1);
-    store::Statement face =
-        session.database.query("SELECT x, y, width, height FROM face_detect(?)", value.blob(0));
-    if (face.step()) box[0] = {face.real(0), face.real(1), face.real(2), face.real(3)};
-    return vision::thumbnails(value.blob(0), box, picture_side).front();
-  } catch (const Error&) {
-    return {};  // the search took it, so it is a file of float32 numbers
-  }
+  return box ? vision::thumbnails(value.blob(0), std::vector{box}, picture_side).front() : Bytes();
 }
 
-ShownSearch search_for(store::Session& session, const Request& request, const std::string& name) {
-  store::Database& database = session.database;
-  const NamedFace probe(database, name);
-  const DecisionOptions decision{.model = request.album.likening.model};
-  store::Statement hits = prepare_with_model(
-      database, "SELECT subject, image_id, score FROM face_search(?, ?, ?{})", decision.model);
-  probe.bind_to(hits.bind(request.album.gallery));
-  bind_model(hits.bind_more(request.k), decision.model);
-  ShownSearch shown{name};
-  while (hits.step()) shown.hits.push_back({hits.string(0), hits.integer(1), hits.real(2)});
-  shown.picture = probe_picture(session, probe);
-  try {
-    const double threshold = choose_threshold(database, decision, request.album.gallery);
-    for (ShownHit& hit : shown.hits) hit.is_match = hit.score >= threshold;
-    shown.verdict = fmt::format("A match needs a score of {:.2f}.", threshold);
-  } catch (const Error& error) {
-    shown.verdict = fmt::format("No decision: {}.", error.what());
+// One for each face in the probe.
+void add_searches(store::Session& session, const Request& request, const std::string& name,
+                  std::vector<ShownSearch>& searches) {
+  const NamedFace probe(session.database, name);
+  for (store::Statement row =
+           identify(session.database,
+                    "rank, candidate, image_id, score, outcome, reason, x, y, width, height",
+                    request.album.gallery.value_or(""), probe,
+                    {.model = request.album.likening.model, .k = request.k});
+       row.step();) {
+    if (row.integer(0) <= 1) {
+      std::optional<vision::FaceBox> box;
+      if (!row.is_null(6)) box = {row.real(6), row.real(7), row.real(8), row.real(9)};
+      searches.push_back({name, probe_picture(session, probe, box),
+                          row.string(4) + (row.is_null(5) ? "" : ": " + row.string(5))});
+    }
+    if (row.is_null(0)) continue;
+    searches.back().hits.push_back(
+        {row.string(1), row.integer(2), row.real(3), row.text(4) == "match"});
   }
-  if (shown.hits.empty()) shown.verdict = "No face could be compared.";
-  return shown;
 }
 
 std::string show_search(store::Session& session, const Request& request) {
   std::vector<ShownSearch> searches;
   std::vector<int64_t> ids;
-  for (const std::string& probe : request.probes) {
-    searches.push_back(search_for(session, request, probe));
-    for (const ShownHit& hit : searches.back().hits) ids.push_back(hit.image_id);
+  for (const std::string& probe : request.probes) add_searches(session, request, probe, searches);
+  for (const ShownSearch& search : searches) {
+    for (const ShownHit& hit : search.hits) ids.push_back(hit.image_id);
   }
   return search_page(request.album.gallery.value_or(""), searches, pictures_of(session, ids));
 }

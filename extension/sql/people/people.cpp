@@ -94,11 +94,6 @@ std::unique_ptr<TableRows> fit_rows(store::Session& session, const Arguments& ar
 
 void add_people_functions(const Registry& registry) {
   store::Session& session = registry.session();
-  const auto opening = [&](auto rows) {
-    return [&session, rows](const Arguments& arguments, const Arguments&) {
-      return rows(session, arguments);
-    };
-  };
   registry.add_scalar({"face_add_all", 1, 2, Effects::writes}, registry.returning(add_all));
   registry.add_scalar({"face_assign", 0, 1, Effects::writes},
                       std::bind_front(assign, std::ref(session)));
@@ -109,19 +104,19 @@ void add_people_functions(const Registry& registry) {
                       .parameters = {"image_ids", "options"},
                       .required_parameters = 1,
                       .effects = Effects::reads,
-                      .open = opening(cluster_rows)});
+                      .open = registry.opening(cluster_rows)});
   registry.add_table({.name = "face_duplicates",
                       .columns = {"subject TEXT", "other TEXT", "score REAL"},
                       .parameters = {"gallery_name", "options"},
                       .required_parameters = 0,
                       .effects = Effects::reads,
-                      .open = opening(duplicate_rows)});
+                      .open = registry.opening(duplicate_rows)});
   registry.add_table({.name = "face_fit",
                       .columns = {"image_id INTEGER", "subject TEXT", "score REAL", "doubt TEXT"},
                       .parameters = {"gallery_name", "options"},
                       .required_parameters = 0,
                       .effects = Effects::reads,
-                      .open = opening(fit_rows)});
+                      .open = registry.opening(fit_rows)});
 }
 
 }  // namespace face::sql

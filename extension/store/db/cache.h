@@ -17,6 +17,7 @@ namespace face::store {
 
 struct GalleryBlocks;
 struct Model;
+struct Strangers;
 
 struct Cache {
   // Eighths of Config::cache_megabytes.
@@ -56,6 +57,11 @@ struct Cache {
   TemplateCache templates;
   // By gallery name, model serial and probe view.
   std::map<std::tuple<std::string, uint64_t, int>, std::shared_ptr<GalleryBlocks>> galleries;
+  std::map<std::pair<std::string, uint64_t>, std::shared_ptr<const Strangers>> strangers;
+  // By gallery, claimed subject, model serial and rate; until anything changes.
+  std::map<std::tuple<std::optional<std::string>, std::optional<std::string>, uint64_t, double>,
+           double>
+      thresholds;
 };
 
 }  // namespace face::store

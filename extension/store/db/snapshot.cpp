@@ -44,6 +44,7 @@ void Snapshot::drop_what_changed() {
   if (!state.step() || state.integer(0) != schema_format) require_schema(database);
   cache.last_choice = {};
   cache.default_models.clear();
+  cache.thresholds.clear();
   if (state.integer(1) != cache.images_stamp) cache.templates.doubt();
   if (state.integer(2) != cache.models_stamp ||
       cache.unknown_networks != session.config.unknown_networks) {
@@ -59,6 +60,7 @@ void Snapshot::drop_models() {
   cache.detector.reset();
   cache.templates.clear();
   cache.galleries.clear();
+  cache.strangers.clear();
 }
 
 void Snapshot::expect_ids() {

@@ -17,7 +17,7 @@ std::pair<int64_t, int64_t> id_range(const BlockKey& key) {
 
 SearchBlock::SameView make_group(const Encodings& images, const methods::Matcher& matcher,
                                  int probe_view) {
-  SearchBlock::SameView group{.view = images.front()->view.value()};
+  SearchBlock::SameView group{images.front()->view.value(), images.front()->is_reference()};
   std::vector<const float*> templates;
   for (const std::shared_ptr<Encoded>& image : images) {
     group.ids.push_back(image->id);
@@ -49,18 +49,18 @@ BuiltBlock build_block(Snapshot& snapshot, const Model& model, const BlockKey& k
       first, last, model.name, key.probe_view);
 
   BuiltBlock built{.key = key, .images = images.size()};
-  std::map<int, Encodings> by_view;
+  std::map<std::pair<int, bool>, Encodings> by_view;
   for (const std::shared_ptr<Encoded>& image : images) {
     if (!image->view || model.verifier->matcher(*image->view, key.probe_view) == nullptr) continue;
-    by_view[*image->view].push_back(image);
+    by_view[{*image->view, image->is_reference()}].push_back(image);
     if (has_costly_templates(model) && !std::ranges::binary_search(saved, image->id)) {
       built.unsaved.push_back(image);
     }
   }
   SearchBlock block;
-  for (const auto& [view, group] : by_view) {
+  for (const auto& [kind, group] : by_view) {
     block.groups.push_back(
-        make_group(group, *model.verifier->matcher(view, key.probe_view), key.probe_view));
+        make_group(group, *model.verifier->matcher(kind.first, key.probe_view), key.probe_view));
   }
   built.block = std::make_shared<const SearchBlock>(std::move(block));
   return built;

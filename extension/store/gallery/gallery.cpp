@@ -9,8 +9,7 @@
 namespace face::store {
 namespace {
 
-// Saves what a search computed, when that is safe and worth it. A search is a SELECT to its host,
-// so it must not fail, wait or hold a lock because it tried to write.
+// Saves what a search computed, when that is worth it.
 class Saver {
  public:
   Saver(Snapshot& snapshot, const Model& model) : snapshot_(snapshot), model_(model) {}
@@ -23,54 +22,20 @@ class Saver {
     work_ += built.images + cost_of_photo * built.unsaved.size();
     waiting_.push_back(std::move(built));
     if (work_ <= least_worth_saving) return;
-    gave_up_ = !may_write() || !save();
+    gave_up_ = !try_to_save(snapshot_, [&] {
+      for (const BuiltBlock& block : waiting_) save_block(snapshot_.database, model_, block);
+      save_measurements(snapshot_);
+    });
     waiting_.clear();
   }
 
  private:
-  bool may_write() const {
-    Database& database = snapshot_.database;
-    const bool is_idle = !database.in_transaction() && !database.is_writing(nullptr);
-    // This schema has no trigger on these tables, and a stranger's must not be set off.
-    return snapshot_.session.config.store_templates && (is_idle || database.is_writing("main")) &&
-           !database.exists(
-               "SELECT 1 FROM main.sqlite_schema WHERE type = 'trigger'"
-               " AND lower(tbl_name) IN "
-               " ('face_templates', 'face_search_blocks', 'face_measurements')");
-  }
-
-  bool save() const {
-    // A failure inside the host's own write may have rolled that back, which it must hear of.
-    const bool host_is_writing = snapshot_.database.is_writing("main");
-    try {
-      std::optional<WithoutWaiting> impatient;
-      if (!host_is_writing) impatient.emplace(snapshot_.database);
-      for (const BuiltBlock& built : waiting_) save_block(snapshot_.database, model_, built);
-      save_measurements(snapshot_);
-    } catch (const DatabaseError&) {
-      if (host_is_writing) throw;
-      return false;
-    }
-    return true;
-  }
-
   Snapshot& snapshot_;
   const Model& model_;
   std::vector<BuiltBlock> waiting_;
   size_t work_ = 0;
   bool gave_up_ = false;
 };
-
-std::vector<GalleryBlocks::Slot> list_slots(Database& database, const std::string& gallery) {
-  std::vector<GalleryBlocks::Slot> slots;
-  for (Statement rows = database.query(
-           "SELECT block, stamp FROM main.face_gallery_blocks WHERE gallery = ?1 ORDER BY block",
-           gallery);
-       rows.step();) {
-    slots.push_back({rows.integer(0), rows.integer(1)});
-  }
-  return slots;
-}
 
 // Keeps the blocks whose stamps are unchanged.
 void relist(Database& database, const std::string& gallery, GalleryBlocks& blocks) {
@@ -122,6 +87,39 @@ std::shared_ptr<const SearchBlock> read_block(Database& database, const Model& m
 
 }  // namespace
 
+std::vector<GalleryBlocks::Slot> list_slots(Database& database, const std::string& gallery) {
+  std::vector<GalleryBlocks::Slot> slots;
+  for (Statement rows = database.query(
+           "SELECT block, stamp FROM main.face_gallery_blocks WHERE gallery = ?1 ORDER BY block",
+           gallery);
+       rows.step();) {
+    slots.push_back({rows.integer(0), rows.integer(1)});
+  }
+  return slots;
+}
+
+bool try_to_save(Snapshot& snapshot, const std::function<void()>& save) {
+  Database& database = snapshot.database;
+  const bool is_idle = !database.in_transaction() && !database.is_writing(nullptr);
+  const bool host_is_writing = database.is_writing("main");
+  // This schema has no trigger on these tables, and a stranger's must not be set off.
+  if (!snapshot.session.config.store_templates || !(is_idle || host_is_writing) ||
+      database.exists("SELECT 1 FROM main.sqlite_schema WHERE type = 'trigger' AND lower(tbl_name)"
+                      " IN ('face_templates', 'face_search_blocks', 'face_measurements')")) {
+    return false;
+  }
+  try {
+    std::optional<WithoutWaiting> impatient;
+    if (!host_is_writing) impatient.emplace(database);
+    save();
+  } catch (const DatabaseError&) {
+    // A failure inside the host's own write may have rolled that back, which it must hear of.
+    if (host_is_writing) throw;
+    return false;
+  }
+  return true;
+}
+
 void require_gallery(Database& database, std::string_view gallery) {
   if (database.exists("SELECT 1 FROM main.face_gallery_blocks WHERE gallery = ?1", gallery)) return;
   throw Error("no gallery is named {}; stored galleries: {}", quote(gallery),
@@ -129,7 +127,8 @@ void require_gallery(Database& database, std::string_view gallery) {
 }
 
 void for_each_block(Snapshot& snapshot, const Model& model, const std::string& gallery,
-                    int probe_view, const std::function<void(const SearchBlock&)>& visit) {
+                    int probe_view, bool may_save,
+                    const std::function<void(const SearchBlock&)>& visit) {
   Cache& cache = snapshot.cache;
   std::shared_ptr<GalleryBlocks>& entry = cache.galleries[{gallery, model.serial, probe_view}];
   if (!entry || !make_room(snapshot, *entry, 0)) entry = std::make_shared<GalleryBlocks>();
@@ -146,7 +145,7 @@ void for_each_block(Snapshot& snapshot, const Model& model, const std::string& g
       if (!block) {
         BuiltBlock built = build_block(snapshot, model, key);
         block = built.block;
-        saver.offer(std::move(built));
+        if (may_save) saver.offer(std::move(built));
       }
       if (make_room(snapshot, *blocks, block->bytes())) {
         slot.block = block;

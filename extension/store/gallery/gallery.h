@@ -31,9 +31,17 @@ struct GalleryBlocks {
 void require_gallery(Database& database, std::string_view gallery);
 
 // Visits the blocks in turn, keeping in memory as many as the cache allows. Those that had to be
-// computed are saved if that is worth a write and cannot disturb the host.
+// computed are saved, with `may_save`, if that is worth a write.
 void for_each_block(Snapshot& snapshot, const Model& model, const std::string& gallery,
-                    int probe_view, const std::function<void(const SearchBlock&)>& visit);
+                    int probe_view, bool may_save,
+                    const std::function<void(const SearchBlock&)>& visit);
+
+// Without their blocks.
+std::vector<GalleryBlocks::Slot> list_slots(Database& database, const std::string& gallery);
+
+// Stores something that can be computed again, unless that might disturb the host: a search is a
+// SELECT to it, and must not fail, wait or hold a lock because it tried to write.
+bool try_to_save(Snapshot& snapshot, const std::function<void()>& save);
 
 void enrol(Database& database, std::string_view gallery, int64_t image_id);
 

@@ -34,7 +34,7 @@ class Scan {
   void visit(const SearchBlock::SameView& group) {
     job_.check();
     if (std::ranges::none_of(group.ids, [&](int64_t id) { return is_allowed(id); })) return;
-    const ProbeTemplates& ready = templates_against(group.view);
+    const ProbeTemplates& ready = templates_against(group);
     group.rounded ? screen(group, ready) : score_all(group, ready);
     for (size_t probe = 0; probe < probes_.size(); ++probe) {
       if (rankings_[probe].is_crowded()) settle(probe);
@@ -60,12 +60,15 @@ class Scan {
 
   bool is_allowed(int64_t id) const { return !allowed_ || allowed_->contains(id); }
 
-  const ProbeTemplates& templates_against(int gallery_view) {
-    const auto [found, is_new] = against_.try_emplace(gallery_view);
+  const ProbeTemplates& templates_against(const SearchBlock::SameView& group) {
+    const int gallery_view = group.view;
+    const auto [found, is_new] = against_.try_emplace({gallery_view, group.are_references});
     if (!is_new) return found->second;
     Comparer(snapshot_, model_).encode(probes_, Side::probe, {&gallery_view, 1});
     for (size_t probe = 0; probe < probes_.size(); ++probe) {
-      if (!probes_[probe]->view) continue;
+      // A pair that will get no score must not raise the ranking's floor.
+      if (!probes_[probe]->view || !(group.are_references || probes_[probe]->is_reference()))
+        continue;
       found->second.probes.push_back(probe);
       found->second.templates.push_back(
           template_for(*probes_[probe], Side::probe, gallery_view).data());
@@ -115,7 +118,7 @@ class Scan {
   int view_;
   std::vector<Ranking> rankings_;
   const IdSet& allowed_;
-  std::map<int, ProbeTemplates> against_;
+  std::map<std::pair<int, bool>, ProbeTemplates> against_;
 };
 
 IdSet images_of(Database& database, const std::optional<std::vector<std::string>>& subjects) {
@@ -136,22 +139,27 @@ std::vector<std::vector<Hit>> search(Snapshot& snapshot, const Model& model,
                                      const SearchRequest& request,
                                      std::span<const Operand> probes) {
   require_gallery(snapshot.database, request.gallery);
+  return search(snapshot, model, request, Comparer(snapshot, model).describe(probes));
+}
+
+std::vector<std::vector<Hit>> search(Snapshot& snapshot, const Model& model,
+                                     const SearchRequest& request, const Encodings& faces) {
   const IdSet allowed = images_of(snapshot.database, request.subjects);
-  const Encodings faces = Comparer(snapshot, model).describe(probes);
   std::map<int, std::vector<size_t>> by_view;
   for (size_t i = 0; i < faces.size(); ++i) {
     if (!faces[i]->fault.empty()) throw Error("{}", faces[i]->fault);
     if (faces[i]->view) by_view[*faces[i]->view].push_back(i);
   }
 
-  std::vector<std::vector<Hit>> hits(probes.size());
+  std::vector<std::vector<Hit>> hits(faces.size());
   for (const auto& [view, members] : by_view) {
     Encodings same_view;
     for (const size_t i : members) same_view.push_back(faces[i]);
     Scan scan(snapshot, model, std::move(same_view), request.k, allowed);
-    for_each_block(snapshot, model, request.gallery, view, [&](const SearchBlock& block) {
-      for (const SearchBlock::SameView& group : block.groups) scan.visit(group);
-    });
+    for_each_block(snapshot, model, request.gallery, view, request.may_save,
+                   [&](const SearchBlock& block) {
+                     for (const SearchBlock::SameView& group : block.groups) scan.visit(group);
+                   });
     for (size_t i = 0; i < members.size(); ++i) hits[members[i]] = scan.settle(i);
   }
   return hits;

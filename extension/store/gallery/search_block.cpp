@@ -3,15 +3,17 @@
 namespace face::store {
 namespace {
 
-constexpr BlobFormat block_format{"FBLK", 1, "search block"};
+constexpr BlobFormat block_format{"FBLK", 2, "search block"};
 
 }  // namespace
 
 SearchBlock SearchBlock::parse(ByteView blob, const methods::Verifier& verifier, int probe_view) {
   ByteReader reader(blob, block_format);
+  reader.require(reader.version() == block_format.version, "it is out of date");
   SearchBlock block;
   for (size_t left = reader.count(); left > 0; --left) {
-    SameView group{reader.value<int32_t>(), reader.array<int64_t>(), reader.array<uint64_t>()};
+    SameView group{reader.value<int32_t>(), reader.value<uint8_t>() != 0, reader.array<int64_t>(),
+                   reader.array<uint64_t>()};
     reader.require(group.view >= 0 && group.view < std::ssize(verifier.views()), "unknown view");
     const methods::Matcher* matcher = verifier.matcher(group.view, probe_view);
     reader.require(matcher != nullptr, "its views cannot be compared");
@@ -28,6 +30,7 @@ Bytes SearchBlock::serialise() const {
   writer.value<uint64_t>(groups.size());
   for (const SameView& group : groups) {
     writer.value(group.view);
+    writer.value<uint8_t>(group.are_references ? 1 : 0);
     writer.array(group.ids);
     writer.array(group.subject_hashes);
     if (group.rounded) group.rounded->write(writer);

@@ -1,7 +1,8 @@
 // What a search scans for up to 1,024 images of a gallery, against one probe view of one model.
 //
 // Stored as a sealed blob (support/bytes.h) with the tag "FBLK": a count of groups, then for each
-// its int32 view, its ids, its subjects' hashes and, for an inner product, its RoundedRows.
+// its int32 view, a uint8 that says whether they are references, its ids, its subjects' hashes and,
+// for an inner product, its RoundedRows.
 #pragma once
 
 #include <cstdint>
@@ -14,13 +15,14 @@
 
 namespace face::store {
 
-// As in schema/5_galleries.sql, a block's images have the same id >> block_bits.
+// As in schema/6_galleries.sql, a block's images have the same id >> block_bits.
 inline constexpr int block_bits = 10;
 
 struct SearchBlock {
-  // The images in one view, which share a matcher.
+  // Images in one view, which share a matcher.
   struct SameView {
     int32_t view = 0;
+    bool are_references = true;
     std::vector<int64_t> ids;
     std::vector<uint64_t> subject_hashes;
     std::optional<kernels::RoundedRows> rounded;  // if can_screen() the matcher

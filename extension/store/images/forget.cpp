@@ -9,8 +9,8 @@
 #include "store/images/subjects.h"
 #include "store/models/models.h"
 #include "store/models/training.h"
-#include "support/unicode.h"
 #include "store/people/photos.h"
+#include "support/unicode.h"
 
 namespace face::store {
 namespace {
@@ -158,6 +158,7 @@ Forgotten forget_now(Snapshot& snapshot, const std::string& subject,
 }
 
 void add_to(Forgotten& all, const Forgotten& more) {
+  all.blanked += more.blanked;
   all.images += more.images;
   all.scores += more.scores;
   for (const auto list : {&Forgotten::models, &Forgotten::namesakes}) {

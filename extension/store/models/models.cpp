@@ -6,6 +6,7 @@
 #include "store/db/schema.h"
 #include "store/db/snapshot.h"
 #include "store/images/images.h"
+#include "store/scoring/embed.h"
 
 namespace face::store {
 namespace {
@@ -46,6 +47,20 @@ std::optional<std::string> default_name(Database& database, std::string_view kin
   return names.empty() ? std::nullopt : std::optional(names.front());
 }
 
+// A model of format 1 does not say what its photos looked like, but they may still be stored.
+void recall_training_photos(Snapshot& snapshot, Model& model) {
+  const std::vector<int64_t> ids = snapshot.database.integers(
+      "SELECT id FROM main.face_trained_on AS own JOIN main.face_images ON id = image_id"
+      " WHERE model = ?1 ORDER BY own.fingerprint LIMIT 16",
+      model.name);
+  const methods::Needs needs = model.verifier->needs();
+  std::vector<vision::Quality> qualities;
+  for (const Image& image : read_images(snapshot, ids, needs)) {
+    if (needs.met_by(image)) qualities.emplace_back(image, needs.parts);
+  }
+  model.references.waive_common_failures(qualities);
+}
+
 std::shared_ptr<const Model> named_model(Snapshot& snapshot, const std::string& name) {
   auto& models = snapshot.cache.models;
   if (const auto* cached = models.find(name); cached != nullptr && (*cached)->is_stored) {
@@ -54,6 +69,8 @@ std::shared_ptr<const Model> named_model(Snapshot& snapshot, const std::string& 
   const Statement row = select_model(snapshot.database, name);
   const std::shared_ptr<Model> model = load_model(snapshot, name, row.blob(0));
   model->is_stored = true;
+  if (model->needs_reference() && model->references.means.empty())
+    recall_training_photos(snapshot, *model);
   models.trim(snapshot.budget(Cache::models_share), fewest_models_kept - 1);
   return models.put(name, model, row.blob(0).size());
 }
@@ -107,10 +124,15 @@ std::optional<std::string> default_model_in(Database& database) {
 
 std::shared_ptr<Model> load_model(Snapshot& snapshot, const std::string& name, ByteView blob) {
   try {
+    const methods::ModelInfo info = methods::open_model(blob).info;
     return std::make_shared<Model>(
-        Model{name, methods::open_model(blob).info.method,
-              methods::load_verifier(blob, permissions_of(snapshot.session)),
-              snapshot.cache.next_model_serial++});
+        Model{.name = name,
+              .method = info.method,
+              .verifier = methods::load_verifier(blob, permissions_of(snapshot.session)),
+              .serial = snapshot.cache.next_model_serial++,
+              .is_calibrated =
+                  !info.held_out_scores.empty() || Options::parse(info.options).has("thresholds"),
+              .references = methods::ReferenceRule::parse(info.reference_rule)});
   } catch (const Error& error) {
     throw Error("model {}: {}", quote(name), error.what());
   }

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "model/header.h"
+#include "model/reference_rule.h"
 #include "model/verifier.h"
 #include "store/db/snapshot.h"
 #include "store/scoring/shortcuts.h"
@@ -19,7 +20,12 @@ struct Model {
   std::shared_ptr<const methods::Verifier> verifier;
   uint64_t serial = 0;  // never reused on a connection, unlike a name
   bool is_stored = false;
+  bool is_calibrated = false;  // so that it has thresholds
+  methods::ReferenceRule references;
   mutable Shortcuts shortcuts;
+
+  // Whether a pair needs a usable reference to get a score.
+  bool needs_reference() const { return is_calibrated && verifier->needs().photo; }
 };
 
 // The named model or, without a name, the only one that fits or the only default among those.

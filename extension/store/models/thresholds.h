@@ -1,18 +1,28 @@
 // The score from which a model says "match", at a stated false-match rate.
 #pragma once
 
-#include <cstdint>
-#include <string_view>
+#include <optional>
+#include <string>
 
 #include "store/models/models.h"
+#include "support/error.h"
 
 namespace face::store {
 
-// For an impostor who gets `comparisons` tries, and matches if any of them does. Throws Error if
-// the model's held-out scores are too few to show so low a rate.
-double threshold_for(Database& database, const Model& model, double rate, int64_t comparisons);
+// With whom a stranger is compared: one image, everyone in a gallery, or one subject in it.
+struct Attempt {
+  std::optional<std::string> gallery;
+  std::optional<std::string> subject;
+  bool may_save = false;  // what the gallery had to compute
+};
 
-// Throws Error for an unknown gallery.
-int64_t gallery_size(Database& database, std::string_view gallery);
+// Neither the model nor the gallery has seen enough strangers.
+class NoThreshold : public Error {
+ public:
+  using Error::Error;
+};
+
+// The higher of the model's own threshold and the gallery's. Throws Error for an unknown gallery.
+double threshold_for(Snapshot& snapshot, const Model& model, double rate, const Attempt& attempt);
 
 }  // namespace face::store

@@ -8,7 +8,6 @@
 #include "store/models/defaults.h"
 #include "store/people/photos.h"
 #include "store/people/seen.h"
-#include "vision/photo.h"
 
 namespace face::store {
 namespace {
@@ -40,22 +39,9 @@ class Collector {
   void detect(const vision::Detector& detector, int min_size, bool with_chips) {
     if (!result_.was_searched) return;
     try {
-      vision::Photo photo(photo_.file);
-      for (const vision::Detection& face : detector.detect(photo)) {
-        if (std::max(face.width, face.height) < min_size) {
-          ++result_.too_small;
-          continue;
-        }
-        found_.push_back({.width = photo.size().width,
-                          .height = photo.size().height,
-                          .found = face.landmarks,
-                          .source = std::string(detector.name()),
-                          .angles = face.angles,
-                          .box = {{face.x, face.y, face.width, face.height}}});
-        if (with_chips)
-          found_.back().chip =
-              vision::cut_chip(photo_.file, face.landmarks, {.colour = true}, &photo);
-      }
+      found_ = vision::analyse_all(photo_.file, {.colour = with_chips}, detector, min_size);
+      result_.too_small = std::erase_if(
+          found_, [&](const vision::Analysis& face) { return face.is_smaller_than(min_size); });
     } catch (const Error& error) {
       result_.error = error.what();
     }

@@ -31,10 +31,8 @@ void measure_faces(Snapshot& snapshot, const Model& model, bool save, StoredFace
   const size_t count = stored.ids.size();
   for (size_t first = 0; first < count; first += lot) {
     const auto ids = std::span(stored.ids).subspan(first, std::min(lot, count - first));
-    std::vector<std::vector<float>> vectors = embed_images(snapshot, model, ids);
-    const std::vector<bool> usable(ids.size(), true);
-    for (size_t i = 0; i < ids.size(); ++i)
-      stored.faces.push_back({std::move(vectors[i]), usable[i]});
+    for (auto& [vector, is_reference] : embed_images(snapshot, model, ids))
+      stored.faces.push_back({std::move(vector), is_reference});
     if (save) save_measurements(snapshot);
     if (snapshot.session.progress)
       snapshot.session.progress("reading faces", first + ids.size(), count);

@@ -2,6 +2,7 @@
 
 #include "store/db/schema.h"
 #include "store/images/images.h"
+#include "store/images/subjects.h"
 
 namespace face::store {
 namespace {
@@ -12,8 +13,11 @@ bool has_subject(Database& database, std::string_view name) {
   return database.exists("SELECT 1 FROM main.face_subjects WHERE name = ?1", name);
 }
 
-void require_name(std::string_view name) {
-  if (name.empty()) throw Error("the subject is empty; expected a name");
+// The spelling under which that person is, or will be, stored.
+std::string checked_name(Database& database, std::string_view name) {
+  std::string spelling = subject_named(database, name);
+  if (spelling.empty()) throw Error("the subject is empty; expected a name");
+  return spelling;
 }
 
 // Otherwise deleting the old name would fail, or take the user's own rows with it.
@@ -51,9 +55,10 @@ void require_subject(Database& database, std::string_view name) {
   if (!has_subject(database, name)) throw Error("no subject is named {}", quote(name));
 }
 
-void rename_subject(Database& database, const std::string& subject, const std::string& name) {
-  require_name(name);
+void rename_subject(Database& database, const std::string& old_name, const std::string& new_name) {
   write(database, [&] {
+    const std::string subject = checked_name(database, old_name);
+    const std::string name = checked_name(database, new_name);
     require_subject(database, subject);
     if (name != subject && has_subject(database, name)) {
       throw Error("a subject is already named {}; if they are one person, merge them", quote(name));
@@ -62,9 +67,11 @@ void rename_subject(Database& database, const std::string& subject, const std::s
   });
 }
 
-int64_t merge_subjects(Database& database, const std::string& subject, const std::string& into) {
+int64_t merge_subjects(Database& database, const std::string& name, const std::string& into_name) {
   int64_t moved = 0;
   write(database, [&] {
+    const std::string subject = checked_name(database, name);
+    const std::string into = checked_name(database, into_name);
     require_subject(database, subject);
     require_subject(database, into);
     if (subject == into) return;
@@ -85,11 +92,10 @@ int64_t merge_subjects(Database& database, const std::string& subject, const std
 
 std::string move_face(Database& database, int64_t image_id,
                       const std::optional<std::string>& subject) {
-  if (subject) require_name(*subject);
   std::string name;
   write(database, [&] {
     const std::string before = read_image(database, image_id).subject;
-    name = subject ? *subject : provisional_name(database, image_id);
+    name = subject ? checked_name(database, *subject) : provisional_name(database, image_id);
     database.run("UPDATE main.face_images SET subject = ?2 WHERE id = ?1", image_id, name);
     if (is_provisional(before) &&
         !database.exists("SELECT 1 FROM main.face_images WHERE subject = ?1", before)) {

@@ -20,10 +20,10 @@ std::string provisional_name(Database& database, int64_t image_id);
 void require_subject(Database& database, std::string_view name);
 
 // Refuses a name that is taken.
-void rename_subject(Database& database, const std::string& subject, const std::string& name);
+void rename_subject(Database& database, const std::string& old_name, const std::string& new_name);
 
 // `into` keeps their row, and gains the attributes that they lack. Returns how many images moved.
-int64_t merge_subjects(Database& database, const std::string& subject, const std::string& into);
+int64_t merge_subjects(Database& database, const std::string& name, const std::string& into_name);
 
 // The subject may be a new one. Without any, the face gets a provisional subject of its own.
 // Returns the name.

@@ -28,6 +28,14 @@ bool Comparer::read_stored_template(Encoded& encoded, int probe_view) {
   return true;
 }
 
+bool Comparer::judge(Encoded& encoded, const Image& image) const {
+  if (encoded.flaw || !model_.needs_reference()) return true;
+  const vision::ChipParts parts = verifier().needs().parts;
+  if (!image.chip && !is_measured(image, vision::Quality::key(parts))) return false;
+  encoded.flaw = model_.references.flaw({image, parts});
+  return true;
+}
+
 void Comparer::fill_from_memory(const Encodings& faces, const Filler& fill) {
   // A thread costs more to start than a few vectors do to encode.
   const size_t share = faces.front()->image->chip ? 1 : 256;
@@ -57,6 +65,7 @@ void Comparer::encode(const Encodings& faces, Side side, std::span<const int> ot
   };
   const auto fill = [&](Encoded& encoded, const Image& image) {
     if (!verifier().needs().met_by(image)) encoded.view.reset();
+    if (encoded.view) judge(encoded, image);
     for (const int other_view : other_views) {
       if (!lacks(encoded, other_view)) continue;
       template_for(encoded, side, other_view) =
@@ -76,7 +85,7 @@ void Comparer::encode(const Encodings& faces, Side side, std::span<const int> ot
     if (!encoded->image) {
       encoded->image = std::make_unique<Image>(read_image(snapshot_.database, encoded->id));
     }
-    if (encoded->is_stored && verifier().needs().parts.colour) {
+    if (encoded->is_stored && (model_.needs_reference() || verifier().needs().parts.colour)) {
       recall_measurements(snapshot_, *encoded->image);
     }
     const auto is_ready = [&](int view) {
@@ -85,7 +94,7 @@ void Comparer::encode(const Encodings& faces, Side side, std::span<const int> ot
     };
     if (!encoded->is_stored || verifier().needs().met_by(*encoded->image)) {
       at_hand.push_back(encoded);
-    } else if (!std::ranges::all_of(other_views, is_ready)) {
+    } else if (!judge(*encoded, *encoded->image) || !std::ranges::all_of(other_views, is_ready)) {
       to_decode.push_back(encoded);
     }
   }
@@ -122,6 +131,7 @@ std::optional<double> Comparer::score(const std::shared_ptr<Encoded>& gallery,
     encode_for_all_pairs({gallery}, {probe});
     if (!gallery->view || !probe->view) return std::nullopt;
   }
+  if (!gallery->is_reference() && !probe->is_reference()) return std::nullopt;
   return pair->score(enrolled.data(), presented.data());
 }
 
@@ -134,7 +144,7 @@ std::optional<double> Comparer::score(int64_t gallery_id, int64_t probe_id) {
     const auto* gallery =
         shortcuts.find(gallery_id, Shortcuts::gallery_slot(probe_view->view), now);
     const auto* probe = shortcuts.find(probe_id, Shortcuts::probe_slot(gallery_view->view), now);
-    if (gallery != nullptr && probe != nullptr) {
+    if (gallery != nullptr && probe != nullptr && (gallery->is_reference || probe->is_reference)) {
       return model_.verifier->matcher(gallery->view, probe->view)
           ->score(gallery->values, probe->values);
     }
@@ -145,8 +155,9 @@ std::optional<double> Comparer::score(int64_t gallery_id, int64_t probe_id) {
   const std::optional<double> result = score(gallery, probe);
   const auto remember = [&](Encoded& face, Side side, int slot, int other_view) {
     const float* values = template_for(face, side, other_view).data();
-    shortcuts.put({face.id, now, nullptr, Shortcuts::view_slot, *face.view});
-    shortcuts.put({face.id, now, values, slot, *face.view});
+    const auto view = static_cast<int16_t>(*face.view);
+    shortcuts.put({face.id, now, nullptr, Shortcuts::view_slot, view});
+    shortcuts.put({face.id, now, values, slot, view, face.is_reference()});
   };
   if (result) {
     remember(*gallery, Side::gallery, Shortcuts::gallery_slot(*probe->view), *probe->view);

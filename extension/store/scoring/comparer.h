@@ -13,6 +13,7 @@
 #include "store/db/snapshot.h"
 #include "store/images/images.h"
 #include "store/models/models.h"
+#include "vision/analyse.h"
 
 namespace face::store {
 
@@ -41,12 +42,16 @@ class Comparer {
   const std::shared_ptr<Encoded>& describe(int64_t id);
   Encodings describe(std::span<const int64_t> ids);
   Encodings describe(std::span<const Operand> operands);
+  std::shared_ptr<Encoded> describe(Image image) const {
+    return start_encoding(std::move(image), false);
+  }
 
   // Computes, on all threads, the templates that `faces` lack against `other_views`.
   void encode(const Encodings& faces, methods::Side side, std::span<const int> other_views);
   void encode_for_all_pairs(const Encodings& gallery, const Encodings& probes);
 
-  // Encodes either face if need be. Nothing if one has no usable face; Error if one has a fault.
+  // Encodes either face if need be. Nothing if one has no usable face, or if the model needs a
+  // reference and neither is one. Error if one has a fault.
   std::optional<double> score(const std::shared_ptr<Encoded>& gallery,
                               const std::shared_ptr<Encoded>& probe);
   std::optional<double> score(int64_t gallery_id, int64_t probe_id);
@@ -62,7 +67,8 @@ class Comparer {
 
   std::shared_ptr<Encoded> start_encoding(Image image, bool is_stored) const;
   std::shared_ptr<Encoded> describe_vector(std::vector<float> vector) const;
-  std::shared_ptr<Encoded> describe_photo(ByteView photo, const vision::Detector& detector) const;
+  // False if it needs the photo.
+  bool judge(Encoded& encoded, const Image& image) const;
   void fill_from_memory(const Encodings& faces, const Filler& fill);
   void fill_from_photos(Encodings faces, const Filler& fill);
   bool read_stored_template(Encoded& encoded, int probe_view);
@@ -70,6 +76,9 @@ class Comparer {
   Snapshot& snapshot_;
   const Model& model_;
 };
+
+// A face that is not stored.
+Image image_from(const vision::Analysis& analysis);
 
 // The distinct views of the faces that have one.
 std::vector<int> views_among(const Encodings& faces);

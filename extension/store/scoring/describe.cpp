@@ -68,17 +68,12 @@ std::shared_ptr<Encoded> Comparer::describe_vector(std::vector<float> vector) co
   return start_encoding({.vector = std::move(vector)}, false);
 }
 
-std::shared_ptr<Encoded> Comparer::describe_photo(ByteView photo,
-                                                  const vision::Detector& detector) const {
-  const vision::Analysis analysis =
-      vision::analyse(photo, {.chip_parts = verifier().needs().parts}, detector);
-  return start_encoding({.id = static_cast<int64_t>(hash64(photo)),
-                         .landmarks = analysis.found,
-                         .has_photo = true,
-                         .estimated_angles = analysis.angles,
-                         .chip = analysis.chip,
-                         .measurements = std::make_shared<vision::Measurements>()},
-                        false);
+Image image_from(const vision::Analysis& analysis) {
+  return {.landmarks = analysis.found,
+          .has_photo = true,
+          .estimated_angles = analysis.angles,
+          .chip = analysis.chip,
+          .measurements = std::make_shared<vision::Measurements>()};
 }
 
 Encodings Comparer::describe(std::span<const Operand> operands) {
@@ -103,7 +98,11 @@ Encodings Comparer::describe(std::span<const Operand> operands) {
 
   const auto detector = choose_detector(snapshot_);
   snapshot_.session.job().for_each(new_photos.size(), [&](size_t i) {
-    faces[new_photos[i]] = describe_photo(std::get<ByteView>(operands[new_photos[i]]), *detector);
+    const ByteView photo = std::get<ByteView>(operands[new_photos[i]]);
+    Image image =
+        image_from(vision::analyse(photo, {.chip_parts = verifier().needs().parts}, *detector));
+    image.id = static_cast<int64_t>(hash64(photo));
+    faces[new_photos[i]] = describe(std::move(image));
   });
   for (const size_t i : new_photos) cache.keep_photo(model_.serial, faces[i]);
   return faces;

@@ -11,7 +11,7 @@ std::vector<Image> read_images(Snapshot& snapshot, std::span<const int64_t> ids,
   images.reserve(ids.size());
   for (const int64_t id : ids) {
     Image& image = images.emplace_back(read_image(snapshot.database, id));
-    if (needs.parts.colour) recall_measurements(snapshot, image);
+    if (needs.photo) recall_measurements(snapshot, image);
     if (needs.photo && !needs.met_by(image)) photos.push_back(&image);
   }
   for_each_chip(snapshot, photos, needs.parts,
@@ -27,20 +27,23 @@ const methods::VectorSource& vector_source_of(const Model& model) {
   return *source;
 }
 
-std::vector<std::vector<float>> embed_images(Snapshot& snapshot, const Model& model,
-                                             std::span<const int64_t> ids) {
+std::vector<Embedded> embed_images(Snapshot& snapshot, const Model& model,
+                                   std::span<const int64_t> ids) {
   constexpr size_t batch = 256;  // which bounds the chips in memory
   const methods::VectorSource& source = vector_source_of(model);
   const methods::Needs needs = source.needs();
-  std::vector<std::vector<float>> vectors(ids.size());
+  std::vector<Embedded> embedded(ids.size());
   for (size_t first = 0; first < ids.size(); first += batch) {
     const std::vector<Image> images =
         read_images(snapshot, ids.subspan(first, std::min(batch, ids.size() - first)), needs);
     snapshot.session.job().for_each(images.size(), [&](size_t i) {
-      if (needs.met_by(images[i])) vectors[first + i] = source.unit_vector(images[i]);
+      if (!needs.met_by(images[i])) return;
+      embedded[first + i] = {
+          source.unit_vector(images[i]),
+          !needs.photo || methods::ReferenceRule().flaw({images[i], needs.parts}).empty()};
     });
   }
-  return vectors;
+  return embedded;
 }
 
 }  // namespace face::store

@@ -17,8 +17,13 @@ std::vector<Image> read_images(Snapshot& snapshot, std::span<const int64_t> ids,
 // Throws Error unless it is an `embedding` model.
 const methods::VectorSource& vector_source_of(const Model& model);
 
-// A unit vector for each image, which is empty if it has no face. It writes nothing.
-std::vector<std::vector<float>> embed_images(Snapshot& snapshot, const Model& model,
-                                             std::span<const int64_t> ids);
+struct Embedded {
+  std::vector<float> vector;  // of unit length; empty if the image has no face
+  bool is_reference = true;   // by the rule that holds for any camera
+};
+
+// It writes nothing.
+std::vector<Embedded> embed_images(Snapshot& snapshot, const Model& model,
+                                   std::span<const int64_t> ids);
 
 }  // namespace face::store

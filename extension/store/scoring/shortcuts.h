@@ -17,7 +17,8 @@ class Shortcuts {
     uint64_t generation = UINT64_MAX;  // TemplateCache::generation() when `values` was seen alive
     const float* values = nullptr;
     int slot = 0;
-    int view = 0;
+    int16_t view = 0;
+    bool is_reference = true;
   };
 
   // The slot that holds only an image's view, and those of its templates.

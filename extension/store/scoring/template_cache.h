@@ -22,8 +22,12 @@ struct Encoded {
   std::optional<int> view;  // nothing if the face cannot be scored
   // Why a comparison is an error. Without one, a face that cannot be scored gives no score.
   std::string fault;
+  // Set with its first template, by a model that needs a reference: why it is none, or else empty.
+  std::optional<std::string_view> flaw;
   std::vector<std::vector<float>> templates;  // by side, then by the other side's view
   std::unique_ptr<vision::Image> image;       // a stored one is let go once it has been encoded
+
+  bool is_reference() const { return !flaw || flaw->empty(); }
 };
 
 // Never gives what was made of an image before that image changed.

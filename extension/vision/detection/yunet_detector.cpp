@@ -15,7 +15,9 @@ namespace {
 
 constexpr double proposal_score = 0.5;
 constexpr double face_score = 0.75;  // noise reaches 0.4, and clutter 0.7
-constexpr double sure_score = 0.86;  // which a face that is not upright rarely reaches
+constexpr double sure_score = 0.86;  // which a tilted face rarely reaches
+constexpr double upright_score =
+    0.905;  // a face upside down reaches 0.895, with its mouth for eyes
 constexpr double voting_score = 0.3;
 
 // Three biases, measured on half of the London set's subjects. YuNet marks the eyes below the
@@ -142,6 +144,11 @@ class YunetDetector : public SearchingDetector {
         if (turned.score >= std::max(best.score, sure_score)) best = turned;
       }
     }
+    if (const auto pose = estimate_pose(landmarks_of(best));
+        pose && best.score >= face_score && best.score < upright_score) {
+      const Guess flipped = settle(photo, best.box, pose->roll + 180);
+      if (flipped.score > best.score + 0.01) best = flipped;
+    }
     if (best.score < face_score) return std::nullopt;
     std::optional<Detection> face = make_detection(best.box, landmarks_of(best), best.score);
     if (face) face->angles.yaw = std::clamp(yaw_gain * face->angles.yaw, -90.0, 90.0);
@@ -150,8 +157,9 @@ class YunetDetector : public SearchingDetector {
 
   // Looks again while the face turns out to be far from where, or how, it was expected.
   Guess settle(Photo& photo, Box box, double roll) const {
-    constexpr int most_looks = 4;
+    constexpr int most_looks = 5;
     Guess guess;
+    bool has_turned = false;
     for (int look = 0; look < most_looks; ++look) {
       guess = inspect(photo, box, roll);
       const std::optional<HeadPose> pose = estimate_pose(landmarks_of(guess));
@@ -159,10 +167,11 @@ class YunetDetector : public SearchingDetector {
       const bool framed = std::abs(guess.box.centre - box.centre) < 0.1 * box.height &&
                           std::abs(guess.box.height - box.height) < 0.15 * box.height;
       const double tilt = std::remainder(pose->roll - roll, 360);
-      const bool level = std::abs(tilt) < 5;
+      const bool level = std::abs(tilt) < (has_turned ? 2 : 5);
+      has_turned = has_turned || !level;
       if (framed && level) break;
       box = guess.box;
-      if (!level) roll += 1.5 * tilt;  // YuNet sees only part of a tilt
+      if (!level) roll += 2 * tilt;  // YuNet sees only part of a tilt
     }
     return guess;
   }

@@ -12,6 +12,7 @@
 #include "vision/mat.h"
 #include "vision/networks/network.h"
 #include "vision/pyramid.h"
+#include "vision/quality.h"
 #include "vision/render/synthetic.h"
 
 namespace face::vision {
@@ -156,6 +157,8 @@ Pixels Recogniser::align(const Image& face) const {
 }
 
 std::vector<float> Recogniser::embed(const Image& face) const {
+  // Whoever has the vector will ask for this too, and must not need the photo again.
+  if (face.chip && face.measurements) Quality(face, {.colour = true});
   std::vector<float> vector = measure(face, key_, [&] { return vector_of(align(face)); });
   if (vector.size() != dimensions_) {
     throw Error("the network gave {} values for a face; expected {}", vector.size(), dimensions_);

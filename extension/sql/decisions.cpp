@@ -1,0 +1,134 @@
+// face_quality, face_decide and face_identify.
+#include "sql/install.h"
+#include "sql/operands.h"
+#include "sql/registry.h"
+#include "store/decisions/assess.h"
+#include "store/decisions/decide.h"
+#include "store/gallery/search.h"
+
+namespace face::sql {
+namespace {
+
+// Empty text, like an absent number, is NULL.
+void add_cell(Row& row, std::string_view text) {
+  text.empty() ? row.emplace_back() : row.emplace_back(std::string(text));
+}
+
+template <typename Number>
+void add_cell(Row& row, const std::optional<Number>& number) {
+  using Stored = std::conditional_t<std::is_integral_v<Number>, int64_t, double>;
+  number ? row.emplace_back(Stored{*number}) : row.emplace_back();
+}
+
+void add_cells(Row& row, const auto&... values) { (add_cell(row, values), ...); }
+
+std::string_view outcome_name(const store::Decision& decision) {
+  return std::array{"match", "no match", "undecided"}.at(static_cast<size_t>(decision.outcome));
+}
+
+std::unique_ptr<TableRows> quality_rows(store::Session& session, const Arguments& arguments) {
+  if (arguments.any_null()) return nullptr;
+  store::Snapshot snapshot(session);
+  const bool has_model =
+      arguments.has(1) ||
+      session.database.exists("SELECT 1 FROM main.face_models WHERE kind = 'verifier'");
+  const auto model = has_model ? choose_model(snapshot, "", model_name_at(arguments, 1)) : nullptr;
+  const auto [flaw, quality, novelty] =
+      assess(snapshot, model.get(), operand_at(arguments, 0, "image"));
+  Row row;
+  add_cells(row, std::optional(flaw.empty()), flaw.empty() ? "" : "the photo " + flaw);
+  for (size_t i = 0; i < vision::quality_limits.size(); ++i) {
+    add_cell(row, quality ? std::optional((*quality)[i]) : std::nullopt);
+  }
+  add_cell(row, novelty);
+  return listed_rows({row});
+}
+
+store::Deciding deciding_from(const Options& options) {
+  store::Deciding deciding{.threshold = options.number("threshold", -HUGE_VAL, HUGE_VAL),
+                           .face = options.integer("face", 1, 1'000'000),
+                           .subject = options.text("subject")};
+  deciding.rate = options.number("fmr", 0, 1).value_or(deciding.rate);
+  deciding.k = options.integer("k", 1, store::max_search_k).value_or(deciding.k);
+  if (deciding.rate == 0 || deciding.rate == 1) options.reject("fmr", "a fraction between 0 and 1");
+  if (deciding.threshold && options.has("fmr"))
+    throw Error("give either fmr or threshold, not both");
+  return deciding;
+}
+
+// A missing file must not look like an empty answer.
+store::Operand face_at(const Arguments& arguments, size_t index, std::string_view name) {
+  if (arguments.is_null(index)) {
+    arguments.reject(index, name,
+                     "an image id, a photo or a vector (readfile() gives NULL for a missing file)");
+  }
+  return operand_at(arguments, index, name);
+}
+
+std::unique_ptr<TableRows> decision_rows(store::Session& session, const Arguments& arguments) {
+  const Options options = arguments.options(2);
+  options.allow_only({"face", "fmr", "model", "threshold"});
+  store::Snapshot snapshot(session);
+  const auto model = choose_model(snapshot, "", options.text("model"));
+  const store::Decision decision = decide(snapshot, *model, face_at(arguments, 0, "reference"),
+                                          face_at(arguments, 1, "probe"), deciding_from(options));
+  Row row;
+  add_cells(row, outcome_name(decision), decision.score, decision.threshold, decision.reason);
+  return listed_rows({row});
+}
+
+std::unique_ptr<TableRows> identification_rows(store::Session& session,
+                                               const Arguments& arguments) {
+  const Options options = arguments.options(2);
+  options.allow_only({"face", "fmr", "k", "model", "subject", "threshold"});
+  store::Snapshot snapshot(session);
+  const auto model = choose_model(snapshot, "", options.text("model"));
+  std::vector<Row> rows;
+  for (const auto& [face, box, decision, rank, hit] :
+       identify(snapshot, *model, std::string(arguments.label(0, "gallery_name")),
+                face_at(arguments, 1, "probe"), deciding_from(options))) {
+    Row& row = rows.emplace_back();
+    add_cell(row, face);
+    for (size_t side = 0; side < 4; ++side)
+      add_cell(row, box ? std::optional((*box)[side]) : std::nullopt);
+    const std::string candidate = hit ? hit->subject : "";
+    add_cells(row, outcome_name(decision),
+              decision.outcome == store::Outcome::match ? candidate : "",
+              hit ? std::optional(hit->image_id) : std::nullopt, decision.score, decision.threshold,
+              decision.reason, rank, candidate);
+  }
+  return listed_rows(std::move(rows));
+}
+
+}  // namespace
+
+void add_decision_functions(const Registry& registry) {
+  std::vector<std::string> quality_columns = {"usable INTEGER", "reason TEXT"};
+  for (const vision::QualityLimit& limit : vision::quality_limits) {
+    quality_columns.push_back(fmt::format("{} REAL", limit.measure));
+  }
+  quality_columns.emplace_back("novelty REAL");
+  registry.add_table({.name = "face_quality",
+                      .columns = quality_columns,
+                      .parameters = {"image", "model"},
+                      .required_parameters = 1,
+                      .effects = Effects::reads,
+                      .open = registry.opening(quality_rows)});
+  registry.add_table({.name = "face_decide",
+                      .columns = {"outcome TEXT", "score REAL", "threshold REAL", "reason TEXT"},
+                      .parameters = {"reference", "probe", "options"},
+                      .required_parameters = 2,
+                      .effects = Effects::reads,
+                      .open = registry.opening(decision_rows)});
+  registry.add_table(
+      {.name = "face_identify",
+       .columns = {"face INTEGER", "x REAL", "y REAL", "width REAL", "height REAL", "outcome TEXT",
+                   "subject TEXT", "image_id INTEGER", "score REAL", "threshold REAL",
+                   "reason TEXT", "rank INTEGER", "candidate TEXT"},
+       .parameters = {"gallery_name", "probe", "options"},
+       .required_parameters = 2,
+       .effects = Effects::writes,  // it may save what it computes
+       .open = registry.opening(identification_rows)});
+}
+
+}  // namespace face::sql

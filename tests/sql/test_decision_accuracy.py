@@ -1,0 +1,98 @@
+"""The rates that docs/decisions.md states, on people whom no limit was chosen on. Run with -s."""
+
+import shutil
+from contextlib import closing
+
+import pytest
+from PIL import Image
+
+from tests.defects import jpeg, spoilt
+from tests.photos import LONDON, POINTING, read_rows
+from tests.product import connect
+from tests.references import MODELS, add_london, add_photos, london_rows, outcomes, store_models
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.fixture(scope="module")
+def database(data, built_once, tmp_path_factory):
+    def build(path):
+        with closing(connect(path)) as made:
+            store_models(made)
+
+    path = shutil.copy(built_once("references.db", build), tmp_path_factory.mktemp("decisions"))
+    with closing(connect(path)) as database:
+        yield database
+
+
+def measured(database, name, ids):
+    found = {model: outcomes(database, model, ids, ids) for model in MODELS}
+    for model, rates in found.items():
+        print(name, model, *(f"{key} {value:.2%}" for key, value in rates._asdict().items()))
+    return found
+
+
+def within_45(rows):
+    return [row for row in rows if abs(int(row["yaw"])) <= 45]
+
+
+def test_unseen_people_of_the_same_studio_are_decided(database):
+    rows = london_rows(unseen=True)
+    found = measured(database, "London", add_london(database, within_45(rows)))
+    assert found["default"].usable >= 0.98
+    assert max(rates.unscored for rates in found.values()) <= 0.03
+    profiles = [row for row in rows if abs(int(row["yaw"])) == 90]
+    found = measured(database, "two profiles", add_london(database, profiles))
+    assert max(rates.let_in for rates in found.values()) <= 0.03
+    assert max(rates.unscored for rates in found.values()) <= 0.03
+
+
+def test_another_camera(database):
+    rows = within_45(read_rows(POINTING / "manifest.csv"))
+    ids = add_photos(database, ((r["subject"], (POINTING / r["path"]).read_bytes()) for r in rows))
+    found = measured(database, "Pointing'04", ids)
+    assert found["default"].usable >= 0.98
+    assert found["default"].let_in <= 0.01
+    assert max(rates.let_in for rates in found.values()) <= 0.03
+
+
+def test_what_lies_outside_the_photo_is_no_evidence(database):
+    rows = [row for row in london_rows(unseen=True) if row["yaw"] == "0"][:30]
+    cut = add_photos(database, [(row["subject"], spoilt(row, "cut below", 40)) for row in rows])
+    rates = outcomes(database, "dense", add_london(database, rows), cut)
+    print("a cut probe", rates)
+    assert rates.missed <= 0.3  # the streaks of a repeated edge would lose 70%
+    assert rates.let_in <= 0.03
+
+
+def test_small_web_photos_are_usable(database):
+    rows = within_45(london_rows(unseen=True))[:60]
+    photos = [
+        (r["subject"], jpeg(Image.open(LONDON / r["path"]).resize((200, 200)), 75)) for r in rows
+    ]
+    assert measured(database, "web", add_photos(database, photos))["default"].usable == 1
+
+
+@pytest.mark.parametrize(
+    "defect",
+    [
+        ("blur", 5),
+        ("shake across", 17),
+        ("shake down", 11),
+        ("dark", 0.2),
+        ("small", 6),
+        ("pixelated", 12),
+        ("compressed", 3),
+        ("blue mask", 45),
+        ("sunglasses", 24),
+        ("cut below", 40),
+        ("cut aside", 42),
+        ("turned", 180),
+    ],
+    ids=str,
+)
+def test_strangers_who_share_a_defect_stay_apart(database, defect):
+    rows = [row for row in london_rows(unseen=True) if row["yaw"] == "0"][:30]
+    ids = add_photos(database, [(row["subject"], spoilt(row, *defect)) for row in rows])
+    for model in ("default", "dense"):
+        assert outcomes(database, model, ids, ids).let_in <= 0.03
