@@ -128,12 +128,14 @@ def embed():
     db.load_extension(extension)
     db.execute("SELECT face_config('threads', 1), face_store_defaults()")
     return db, db.execute("SELECT face_embed(?)", [open(photo, "rb").read()]).fetchone()
-def state():
-    return len(os.listdir("/proc/self/task")), os.sched_getaffinity(0)
 importlib.import_module(before)
-first = state()
+threads, cores = set(os.listdir("/proc/self/task")), os.sched_getaffinity(0)
 db, vector = embed()
-assert state() == first
+assert os.sched_getaffinity(0) == cores
+started = set(os.listdir("/proc/self/task")) - threads
+assert len(started) <= 1  # OpenVINO keeps one, which must get no work
+for thread in started:
+    assert open(f"/proc/self/task/{thread}/stat").read().split()[13] == "0"
 if os.fork() == 0:
     os._exit(embed()[1] != vector)
 assert os.wait()[1] == 0
