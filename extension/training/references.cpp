@@ -12,7 +12,6 @@ namespace {
 using vision::Quality;
 
 constexpr auto appearance_rows = static_cast<Index>(Quality::appearance_length);
-constexpr double usual_share = 0.96;  // of unseen people's photos that are within the limit
 
 struct MeasuredPhoto {
   const TrainingImage* source;
@@ -72,8 +71,10 @@ double held_out_limit(const MeasuredPhotos& photos) {
     }
   }
   std::ranges::sort(novelties);
-  const auto rank = static_cast<size_t>(usual_share * static_cast<double>(novelties.size()));
-  return std::max(novelties.at(rank), 1.0);
+  // The median is steady, where a high centile would follow a few unusual people. That serves only
+  // for photos so mixed that many lie beyond twice the median.
+  const size_t count = novelties.size();
+  return std::max({2 * novelties.at(count / 2), novelties.at(count * 85 / 100), 1.0});
 }
 
 }  // namespace

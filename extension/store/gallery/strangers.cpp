@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 #include <set>
 
 #include "store/gallery/gallery.h"
@@ -13,7 +12,7 @@ namespace {
 
 constexpr BlobFormat strangers_format{"FSTR", 1, "gallery's calibration"};
 constexpr size_t hits_per_search = 8;
-constexpr size_t scores_in_tail = 80;
+constexpr size_t scores_in_tail = 100;
 
 // Fewer in a large gallery, where each search costs more.
 size_t most_searches(size_t blocks) { return blocks > 256 ? 400 : 1000; }
@@ -96,15 +95,18 @@ void save_strangers(Database& database, const Model& model, const std::string& g
 
 }  // namespace
 
-// Past the scores that can be counted, an exponential tail. Its scale comes from the median excess,
-// which a person who is enrolled under two names hardly moves.
+// Past the scores that can be counted, an exponential tail. Its top fifth is censored, so that a
+// person who is enrolled under two names hardly moves it.
 std::optional<double> Strangers::threshold(double people_per_search) const {
   if (searches < fewest_strangers || scores.size() < searches) return std::nullopt;
   const double wanted = people_per_search * static_cast<double>(searches);
   const size_t tail = std::min(scores_in_tail, scores.size() / 2);
   if (!reaches(people_per_search)) return scores[scores.size() / 2];
   if (wanted >= static_cast<double>(tail)) return scores[static_cast<size_t>(wanted)];
-  const double scale = (scores[tail / 2] - scores[tail]) / std::numbers::ln2;
+  const size_t censored = tail / 5;
+  double excess = 0;
+  for (size_t i = 0; i < tail; ++i) excess += scores[std::max(i, censored)] - scores[tail];
+  const double scale = excess / static_cast<double>(tail - censored);
   return std::nextafter(scores[tail] + scale * std::log(static_cast<double>(tail) / wanted),
                         HUGE_VAL);
 }
