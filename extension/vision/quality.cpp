@@ -172,10 +172,11 @@ class Portrait {
 
   // How much darker than its surroundings the clearer eye is.
   double eyes() const {
+    const double reach = eye_gap() < 16 ? 5 : 2;  // a profile's eye is marked less exactly
     const auto darkness = [&](const cv::Mat1f& spot, const cv::Mat1f& around, double floor) {
       double most = 0;
       cv::minMaxLoc(cv::Mat1f((around - spot) / (around + floor)), nullptr, &most, nullptr, nullptr,
-                    oval(eyes_[0], 2, 2) | oval(eyes_[1], 2, 2));
+                    oval(eyes_[0], reach, reach) | oval(eyes_[1], reach, reach));
       return most;
     };
     // A dark lens passes for an eye from afar, and a glint of skin from close by.
