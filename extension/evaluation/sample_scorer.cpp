@@ -11,12 +11,13 @@ namespace {
 using methods::Side;
 
 // The weighted mean of unit vectors, at unit length. Empty if there are none, or they cancel.
-std::vector<float> mean_direction(std::span<const std::vector<float>> vectors,
+std::vector<float> mean_direction(std::span<const store::Embedded> images,
                                   std::span<const double> weights) {
   std::vector<double> sum;
-  for (size_t i = 0; i < vectors.size(); ++i) {
-    sum.resize(std::max(sum.size(), vectors[i].size()));
-    for (size_t j = 0; j < vectors[i].size(); ++j) sum[j] += weights[i] * vectors[i][j];
+  for (size_t i = 0; i < images.size(); ++i) {
+    const std::vector<float>& vector = images[i].vector;
+    sum.resize(std::max(sum.size(), vector.size()));
+    for (size_t j = 0; j < vector.size(); ++j) sum[j] += weights[i] * vector[j];
   }
   double square = 0;
   for (const double number : sum) square += number * number;
@@ -24,6 +25,10 @@ std::vector<float> mean_direction(std::span<const std::vector<float>> vectors,
   std::vector<float> mean(length > 0 ? sum.size() : 0);
   for (size_t j = 0; j < mean.size(); ++j) mean[j] = static_cast<float>(sum[j] / length);
   return mean;
+}
+
+bool can_be_reference(const store::Embedded& image) {
+  return image.is_reference && !image.vector.empty();
 }
 
 bool has_several_images(const Sample& sample) { return sample.images.size() > 1; }
@@ -103,13 +108,15 @@ std::vector<SampleScorer::Encoding> SampleScorer::pool_features(const std::vecto
     std::vector<int64_t> ids;
     for (size_t i = encodings.size(); i < samples.size() && ids.size() < batch; ++i)
       ids.insert(ids.end(), samples[i].images.begin(), samples[i].images.end());
-    const std::vector<std::vector<float>> vectors = store::embed_images(snapshot_, model_, ids);
-    for (std::span rest(vectors); !rest.empty();) {
+    const std::vector<store::Embedded> embedded = store::embed_images(snapshot_, model_, ids);
+    for (std::span rest(embedded); !rest.empty();) {
       const Sample& sample = samples[encodings.size()];
-      const std::vector<float> mean =
-          mean_direction(rest.first(sample.images.size()), sample.weights);
-      rest = rest.subspan(sample.images.size());
+      const std::span own = rest.first(sample.images.size());
+      rest = rest.subspan(own.size());
+      const std::vector<float> mean = mean_direction(own, sample.weights);
       const auto face = std::make_shared<store::Encoded>();
+      if (model_.needs_reference() && std::ranges::none_of(own, can_be_reference))
+        face->flaw = "none of its images is a usable reference";
       face->templates.resize(2 * views);
       if (!mean.empty()) face->view = verifier.view_of({sample.pose});
       for (int other = 0; face->view && other < views; ++other) {
