@@ -74,6 +74,14 @@ def cut(portrait: Portrait, beyond: float, axis: int) -> Image.Image:
     return portrait.image.crop((box[0], box[1], box[2], box[3]))
 
 
+def in_glasses(portrait: Portrait, thickness: float) -> Image.Image:
+    image = portrait.image.copy()
+    for x, y in map(portrait.point, EYES):
+        frame = (x - 29, y - 15, x + 29, y + 21)
+        ImageDraw.Draw(image).rounded_rectangle(frame, 12, outline="#302820", width=int(thickness))
+    return image
+
+
 def masked(colour: str) -> Callable[[Portrait, float], Image.Image]:
     return lambda p, height: p.covered(colour, ("nose_tip", 90 - height, 72, height))
 
@@ -98,6 +106,7 @@ DEFECTS: dict[str, tuple[Callable[[Portrait, float], Image.Image], list[float]]]
     "black mask": (masked("#181818"), [35, 55]),
     "beige mask": (masked("#c8a088"), [35, 55]),
     "sunglasses": (shaded("#101010"), [18, 24, 29, 36]),
+    "drawn glasses": (in_glasses, [1, 2, 4]),
     "mirrored glasses": (shaded("#90a0b0"), [22, 32]),
     "cut below": (lambda p, n: cut(p, n, 1), [60, 40, 20, 5]),
     "cut aside": (lambda p, n: cut(p, n, 0), [70, 55, 42, 20]),

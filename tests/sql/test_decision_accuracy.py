@@ -56,6 +56,22 @@ def test_another_camera(database):
     assert max(rates.let_in for rates in found.values()) <= 0.03
 
 
+def test_two_people_in_glasses(database):
+    wearers = {
+        ("01", "1"),
+        ("04", "2"),
+        ("05", "1"),
+        ("10", "2"),
+        ("12", "1"),
+        ("14", "2"),
+    }  # model-labelled
+    rows = [
+        r for r in read_rows(POINTING / "manifest.csv") if (r["subject"], r["session"]) in wearers
+    ]
+    ids = add_photos(database, ((r["subject"], (POINTING / r["path"]).read_bytes()) for r in rows))
+    assert max(rates.let_in for rates in measured(database, "glasses", ids).values()) <= 0.03
+
+
 def test_what_lies_outside_the_photo_is_no_evidence(database):
     rows = [row for row in london_rows(unseen=True) if row["yaw"] == "0"][:30]
     cut = add_photos(database, [(row["subject"], spoilt(row, "cut below", 40)) for row in rows])
