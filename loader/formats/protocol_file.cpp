@@ -60,7 +60,7 @@ std::optional<size_t> survey_columns(Rows& rows, Dataset& dataset) {
   return kind;
 }
 
-Dataset from_pair_list(std::vector<ListedPair> pairs, const std::string& stem,
+Dataset from_pair_list(std::vector<ListedPair>& pairs, const std::string& stem,
                        const ProtocolFileOptions& options) {
   Dataset dataset{.protocols = {{options.name.empty() ? stem : options.name, options.closed_set}},
                   .names_loosely = true};
@@ -131,7 +131,7 @@ Dataset read_protocol_file(const std::filesystem::path& file, const ProtocolFile
   };
   if (!rows.find_header(is_header)) {
     if (!options.template_pairs.empty()) return from_bare_templates(rows, stem, options);
-    if (auto pairs = read_pair_list(file)) return from_pair_list(std::move(*pairs), stem, options);
+    if (auto pairs = read_pair_list(file)) return from_pair_list(*pairs, stem, options);
     try {
       rows.require_header({"role", "path"});
     } catch (const Error& error) {

@@ -93,7 +93,11 @@ void NpyArray::read_shape() {
 
 // Little-endian, and side by side.
 ByteView NpyArray::row_bytes(size_t row, Bytes& copy) const {
-  if (holds_text()) throw Error("the .npy file holds the type 'text'; expected numbers");
+  if (holds_text()) {
+    const std::string_view kind = !is_wide_text_ ? "|S" : is_big_endian_ ? ">U" : "<U";
+    throw Error("the .npy file holds the type '{}{}'; expected numbers", kind,
+                item_size_ / (is_wide_text_ ? 4 : 1));
+  }
   if (!by_columns_ && !is_big_endian_)
     return items_.subspan(row * columns_ * item_size_, columns_ * item_size_);
   for (size_t column = 0; column < columns_; ++column) {
