@@ -149,7 +149,8 @@ std::vector<Identification> identify(Snapshot& snapshot, const Model& model,
     attempt.subject = enrolled_subject(snapshot.database, gallery, *deciding.subject);
     request.subjects = {*attempt.subject};
   }
-  const auto [faces, places] = faces_in(snapshot, model, probe, deciding.face);
+  const ProbeFaces found = faces_in(snapshot, model, probe, deciding.face);
+  const Encodings& faces = found.faces;
   const Judge judge(snapshot, model, deciding, attempt);
   if (faces.empty()) return {{.decision = judge.undecided("the probe " + no_face_flaw(snapshot))}};
 
@@ -157,7 +158,9 @@ std::vector<Identification> identify(Snapshot& snapshot, const Model& model,
   std::vector<Identification> rows;
   for (size_t i = 0; i < faces.size(); ++i) {
     const auto add = [&](Decision decision) -> Identification& {
-      return rows.emplace_back(Identification{places[i].face, places[i].box, std::move(decision)});
+      Identification& row = rows.emplace_back(found.places[i]);
+      row.decision = std::move(decision);
+      return row;
     };
     if (hits[i].empty()) add(without_hit(snapshot, model, judge, attempt, *faces[i]));
     for (int rank = 0; const Hit& hit : hits[i]) {
