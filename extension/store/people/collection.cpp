@@ -53,8 +53,8 @@ class Collector {
     if (result_.has_forgotten || !result_.error.empty()) return;
     const std::vector<PlacedFace> stored = stored_faces();
     for (const vision::Analysis& analysis : found_) {
-      const auto box =
-          std::make_from_tuple<vision::FaceBox>(analysis.box.value_or(std::array<double, 4>()));
+      const auto [x, y, width, height] = analysis.box.value_or(std::array<double, 4>());
+      const vision::FaceBox box{x, y, width, height};
       if (std::ranges::any_of(stored, [&](const PlacedFace& face) { return face.is_at(box); }))
         continue;
       arrivals.push_back(
