@@ -1,27 +1,17 @@
 #include "evaluation/fusion_fold.h"
 
 #include <algorithm>
-#include <map>
 
 #include <nlohmann/json.hpp>
 
+#include "methods/fusion/members.h"
 #include "model/member_source.h"
 #include "store/models/training.h"
-#include "support/random.h"
 
 namespace face::evaluation {
 namespace {
 
 using methods::fusion_name;
-using methods::min_subjects;
-
-// Of the world's subjects, one in this many scales a fusion where there is no development set.
-constexpr size_t set_aside_ratio = 4;
-
-struct FusionSets {
-  std::vector<int64_t> members;
-  std::vector<int64_t> scaling;
-};
 
 // One that shares subjects with the world set would misjudge the members, and one that shares them
 // with the evaluation set would flatter the fusion.
@@ -34,38 +24,6 @@ bool is_independent(Database& database, const ProtocolFold& fold, const FoldSpli
   return is_apart(fold.world) && std::ranges::all_of(fold.splits, [&](const FoldSplit& trials) {
            return &trials == &development || is_apart(trials.images());
          });
-}
-
-FusionSets divide_for_fusion(Database& database, const ProtocolFold& fold, uint64_t seed) {
-  const auto dev = std::ranges::find(fold.splits, "dev", &FoldSplit::split);
-  if (dev != fold.splits.end() && is_independent(database, fold, *dev)) {
-    return {fold.world, dev->images()};
-  }
-
-  std::map<std::string, std::vector<int64_t>> by_subject;
-  for (const int64_t id : fold.world) by_subject[subject_of(database, id)].push_back(id);
-  std::vector<std::vector<int64_t>> people;
-  people.reserve(by_subject.size());
-  for (auto& [subject, ids] : by_subject) people.push_back(std::move(ids));
-  if (people.size() < 2 * min_subjects) {
-    throw Error(
-        "fold {} of protocol {} has {} world subjects; a fusion and its members need {} each",
-        quote(fold.name), quote(fold.protocol), people.size(), size_t{min_subjects});
-  }
-  Random(seed).shuffle(people);
-  // Someone with a single image gives no genuine trial, and so teaches a fusion nothing.
-  const auto is_paired = [](const auto& ids) { return ids.size() > 1; };
-  const size_t paired =
-      std::stable_partition(people.begin(), people.end(), is_paired) - people.begin();
-  const size_t set_aside =
-      std::max(size_t{min_subjects}, (paired + set_aside_ratio - 1) / set_aside_ratio);
-
-  FusionSets sets;
-  for (size_t i = 0; i < people.size(); ++i) {
-    std::vector<int64_t>& set = i < set_aside ? sets.scaling : sets.members;
-    set.insert(set.end(), people[i].begin(), people[i].end());
-  }
-  return sets;
 }
 
 Json options_for(const std::vector<std::string>& methods, const Json& given,
@@ -113,34 +71,29 @@ Bytes train_fusion(store::Snapshot& snapshot, const ProtocolFold& fold, const Op
                    const std::function<Options(const Options&)>& complete) {
   const Json* members = options.find("members");
   if (members == nullptr || !members->is_array()) options.reject("members", "an array of methods");
-  const FusionSets sets =
-      divide_for_fusion(snapshot.database, fold, options.integer("seed", 0, INT64_MAX).value_or(0));
-
-  // Every request is checked before any member is trained.
-  std::map<std::string, methods::TrainingRequest> requests;
-  Json names = Json::array();
+  Json entries = Json::array();
   for (const Json& entry : *members) {
-    const Options member(entry.is_object() ? entry : Json{{"method", entry}});
-    member.allow_only({"method", "options"});
-    const std::string method = member.text("method").value_or("");
-    // Its own members would be stored models, which may have seen the evaluation subjects.
-    if (method == "fusion") options.reject("members", "methods other than fusion");
-    const Options own(member.has("options") ? *member.find("options") : Json::object());
+    entries.push_back(entry.is_object() ? entry : Json{{"method", entry}});
+  }
+  const Options whole = complete(options.with("members", dump_json(entries)));
+  const auto dev = std::ranges::find(fold.splits, "dev", &FoldSplit::split);
+  if (dev == fold.splits.end() || !is_independent(snapshot.database, fold, *dev)) {
+    return train_model(snapshot, training_request(snapshot, "fusion", whole), fold.world);
+  }
+
+  // Before any member is trained.
+  methods::check_request({"fusion", whole});
+  store::ExtraModels trained;
+  Json names = Json::array();
+  for (const auto& [method, own] : methods::member_choices(whole)) {
     const std::string name =
-        requests.contains(method) ? fmt::format("{}/{}", method, names.size() + 1) : method;
-    requests[name] = training_request(snapshot, method, complete(own));
-    methods::check_request(requests[name]);
+        trained.contains(method) ? fmt::format("{}/{}", method, names.size() + 1) : method;
+    trained[name] = train_model(snapshot, training_request(snapshot, method, *own), fold.world);
     names.push_back(name);
   }
-  store::ExtraModels trained;
-  const auto fusion = training_request(snapshot, "fusion",
-                                       complete(options.with("members", names.dump())), &trained);
-  methods::check_request(fusion);
-
-  for (const auto& [name, request] : requests) {
-    trained[name] = train_model(snapshot, request, sets.members);
-  }
-  return train_model(snapshot, fusion, sets.scaling);
+  const Options of_models = whole.with("members", names.dump()).with("cohort", "null");
+  return train_model(snapshot, training_request(snapshot, "fusion", of_models, &trained),
+                     dev->images());
 }
 
 }  // namespace face::evaluation

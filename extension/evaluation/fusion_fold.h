@@ -18,7 +18,8 @@ std::vector<Options> options_by_method(const std::vector<std::string>& methods,
                                        const Options& given);
 
 // A fusion's `members` are methods here, each a name or {"method": ..., "options": ...}. They are
-// trained on some subjects and the fusion on others. `complete` is applied to the options of each.
+// trained on the world set. The fusion learns from a development set of other people, or else from
+// their cross-validation. `complete` is applied to its options.
 Bytes train_fusion(store::Snapshot& snapshot, const ProtocolFold& fold, const Options& options,
                    const std::function<Options(const Options&)>& complete);
 

@@ -3,7 +3,6 @@
 // Turning the head moves a feature sideways but hardly up or down. So a patch is predicted from the
 // other image's band at its own height, not from all of that image: there is far less to learn from
 // few subjects, and each band has components of its own to spend on it.
-#include "methods/statistics/cohort.h"
 #include "methods/statistics/pair_moments.h"
 #include "methods/statistics/patch_likelihood.h"
 #include "training/recipe.h"
@@ -24,7 +23,6 @@ constexpr int band_height = 3;
 constexpr int band_stride = 3;
 constexpr int patch_width = map_width / 2;
 constexpr Index patch_rank = 32;
-constexpr int cohort_one_in = 10;
 
 struct Band {
   Description whole;
@@ -76,11 +74,8 @@ Expert forward(const TrainingSet& training, ViewPair pair) {
 }
 
 PairModel fit_dense(const TrainingSet& training, ViewPair pair) {
-  const Term ratio = sum_of(in_directions(
-      training.settings, pair, [&](ViewPair views) { return forward(training, views); }));
-  if (!training.settings.flag("cohort")) return PairModel::of(ratio);
-  return PairModel::of(relative_to_cohort(ratio, training.views[pair.gallery],
-                                          training.views[pair.probe], cohort_one_in));
+  return {.experts = {in_directions(training.settings, pair,
+                                    [&](ViewPair views) { return forward(training, views); })}};
 }
 
 }  // namespace

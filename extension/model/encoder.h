@@ -33,6 +33,7 @@ class Encoder {
   explicit operator bool() const { return step_ != nullptr; }
   Index length() const;
   const Step* step() const { return step_.get(); }
+  std::weak_ptr<const Step> watch() const { return step_; }
 
   // In each comment, x is this encoder's output.
   Encoder plus(const Vector& vector) const;

@@ -21,7 +21,11 @@ std::optional<int> member_view(const Verifier& member, const ViewTable& views, i
 }
 
 struct MemberSource final : Source {
-  Needs needs() const override { return needs_of(members); }
+  Needs needs() const override {
+    Needs all;
+    for (const auto& member : members) all = united(all, member->needs());
+    return all;
+  }
 
   std::vector<float> features(const Image& image, ViewPair pair, Side side) const override {
     std::vector<float> numbers;
@@ -48,14 +52,10 @@ struct MemberSource final : Source {
 
 }  // namespace
 
-Needs needs_of(const Members& members) {
-  Needs all;
-  for (const auto& member : members) {
-    const Needs own = member->needs();
-    all = {all.photo || own.photo,
-           all.vector || own.vector,
-           {all.parts.grey || own.parts.grey, all.parts.colour || own.parts.colour}};
-  }
+Needs united(Needs all, const Needs& own) {
+  all.photo = all.photo || own.photo;
+  all.vector = all.vector || own.vector;
+  all.parts = {all.parts.grey || own.parts.grey, all.parts.colour || own.parts.colour};
   return all;
 }
 

@@ -23,8 +23,8 @@ inline constexpr int deepest_fusion = 3;
 
 using Members = std::vector<std::shared_ptr<const Verifier>>;
 
-// All that any of them needs.
-Needs needs_of(const Members& members);
+// Adds what one more member needs. No measurement stands in for a fusion's chip.
+Needs united(Needs all, const Needs& own);
 
 // Each member's matcher for a pair of the fusion's views; none unless all of them have one.
 std::vector<const Matcher*> matchers_for(const Members& members, const ViewTable& views,

@@ -52,6 +52,11 @@ class EncoderRun {
   // One column for each crop. The encoder must outlive this object.
   const Eigen::MatrixXf& output(const Encoder& encoder);
 
+  // Takes an output that an earlier run on the same crops gave.
+  void assume(const Encoder& encoder, const Eigen::MatrixXf& output) {
+    outputs_.try_emplace(encoder.step(), output);
+  }
+
  private:
   Eigen::MatrixXf compute(const Step& step);
 

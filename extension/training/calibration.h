@@ -13,6 +13,8 @@ struct Trial {
   int gallery_subject = 0;
   int probe_subject = 0;
   int rank = 1;  // of a genuine trial, among its probe's impostor trials; ties count against it
+  int gallery_photo = 0;  // as in Label; set by the cross-validation of a Corpus
+  int probe_photo = 0;
 
   bool genuine() const { return gallery_subject == probe_subject; }
 };

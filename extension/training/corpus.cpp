@@ -4,8 +4,10 @@
 #include <map>
 #include <numeric>
 #include <set>
+#include <tuple>
 
 #include "support/random.h"
+#include "training/cohort.h"
 #include "vision/features.h"
 
 namespace face::methods {
@@ -21,6 +23,12 @@ std::optional<int> mirror_view(const ViewTable& table, int view) {
   const vision::Angles opposite{-angles.yaw, angles.pitch};
   if (distance(angles, opposite) <= mirror_tolerance) return view;
   return table.nearest(opposite, mirror_tolerance);
+}
+
+// A mirror image counts as another person. If only some of the views that a fit learns from had
+// such people, it would tell them apart by what those views alone show.
+bool all_have_mirror_views(const ViewTable& table, std::span<const int> views) {
+  return std::ranges::all_of(views, [&](int view) { return mirror_view(table, view).has_value(); });
 }
 
 // The views nearest to one, if they are near enough to pass for it.
@@ -50,10 +58,10 @@ struct ViewMaker {
     bool disturbed = false;
   };
 
-  std::vector<Origin> origins(int view) const {
+  std::vector<Origin> origins(int view, bool mirror) const {
     std::vector<Origin> all;
     for (const TrainingImage& entry : population.images[view]) all.push_back({&entry, false});
-    if (const auto other = mirror_view(population.views, view); other && settings.mirror) {
+    if (const auto other = mirror_view(population.views, view); other && mirror) {
       for (const TrainingImage& entry : population.images[*other]) all.push_back({&entry, true});
     }
     return all;
@@ -61,11 +69,11 @@ struct ViewMaker {
 
   // Disturbed copies of the view's own photos show what a second photo keeps. The neighbouring
   // views' photos show what it does not, such as the expression and the light.
-  std::vector<Origin> stand_ins(int view) const {
-    std::vector<Origin> all = origins(view);
+  std::vector<Origin> stand_ins(int view, bool mirror) const {
+    std::vector<Origin> all = origins(view, mirror);
     for (Origin& origin : all) origin.disturbed = true;
     for (const int neighbour : neighbours(population.views, view)) {
-      std::ranges::copy(origins(neighbour), std::back_inserter(all));
+      std::ranges::copy(origins(neighbour, mirror), std::back_inserter(all));
     }
     return all;
   }
@@ -90,13 +98,13 @@ struct ViewMaker {
     return recipe.cropping.features(settings.preparation()(std::move(crop), side));
   }
 
-  View make(int index, Variant variant) const {
+  View make(int index, Variant variant, bool mirror) const {
     View view;
     view.angles = population.views.angles(index);
     view.frame = vision::make_frame(recipe.cropping.layout, population.mean_shapes[index],
                                     view.angles, settings.points);
     const std::vector<Origin> all =
-        variant == Variant::stand_ins ? stand_ins(index) : origins(index);
+        variant == Variant::stand_ins ? stand_ins(index, mirror) : origins(index, mirror);
     for (const Origin& origin : all) {
       view.columns.push_back(static_cast<int>(view.size()));
       view.labels.push_back(label(origin));
@@ -122,30 +130,34 @@ CropSettings CropSettings::of(const Settings& settings) {
 
 Corpus::Corpus(const Recipe& recipe, const Population& population,
                std::span<const PlannedPair> plan, const CropSettings& settings, Job& job)
-    : fit_(recipe.fit),
-      pools_views_(recipe.pools_views),
+    : recipe_(&recipe),
       fewest_paired_subjects_(2),
       plan_(plan),
       photographed_views_(population.views.size()) {
   const ViewMaker maker{recipe, population, settings, job};
-  std::map<std::pair<int, Variant>, int> places;
-  const auto place = [&](int view, Variant variant) {
-    const auto [entry, is_new] = places.try_emplace({view, variant}, views_.size());
-    if (is_new) views_.push_back(maker.make(view, variant));
+  std::map<std::tuple<int, Variant, bool>, int> places;
+  const auto place = [&](int view, Variant variant, bool mirror) {
+    const auto [entry, is_new] = places.try_emplace({view, variant, mirror}, views_.size());
+    if (is_new) views_.push_back(maker.make(view, variant, mirror));
     return entry->second;
   };
-  for (int view = 0; view < population.views.size(); ++view) place(view, Variant::photographed);
-  for (const PlannedPair& pair : plan) {
+  const auto mirrors = [&](const std::vector<int>& views) {
+    return settings.mirror && all_have_mirror_views(population.views, views);
+  };
+  std::vector<int> all(population.views.size());
+  std::iota(all.begin(), all.end(), 0);
+  for (const int view : all) place(view, Variant::photographed, mirrors(all));
+  for (const auto& [views, needs_stand_ins] : plan) {
+    const bool mirror = mirrors(recipe.pools_views ? all : std::vector{views.gallery, views.probe});
     routes_.push_back(
-        {place(pair.views.gallery, settings.shift ? Variant::shifted : Variant::photographed),
-         place(pair.views.probe,
-               pair.needs_stand_ins ? Variant::stand_ins : Variant::photographed)});
+        {place(views.gallery, settings.shift ? Variant::shifted : Variant::photographed, mirror),
+         place(views.probe, needs_stand_ins ? Variant::stand_ins : Variant::photographed, mirror)});
   }
 }
 
-Corpus::Corpus(decltype(Recipe::fit) fit, const Population& population,
+Corpus::Corpus(const Recipe& recipe, const Population& population,
                std::span<const PlannedPair> plan)
-    : fit_(fit), plan_(plan), photographed_views_(population.views.size()) {
+    : recipe_(&recipe), plan_(plan), photographed_views_(population.views.size()) {
   for (const std::vector<TrainingImage>& entries : population.images) {
     View& view = views_.emplace_back();
     auto store =
@@ -216,10 +228,18 @@ std::vector<TrainedPair> Corpus::fit_all(std::span<const Settings> settings, Job
 }
 
 PairModel Corpus::fit(size_t pair, const Settings& settings, Memo& memo, Job& job) const {
-  if (!pools_views_) return fit_({views_, settings, job, memo}, routes_[pair]);
-  // Such a method needs no genuine pair within a view, so it never learns from stand-ins.
-  return fit_({std::span(views_).first(photographed_views_), settings, job, memo},
-              plan_[pair].views);
+  // A method that pools views needs no genuine pair within one, so it never learns from stand-ins.
+  const bool pools = recipe_->pools_views;
+  const TrainingSet training{std::span(views_).first(pools ? photographed_views_ : views_.size()),
+                             settings, job, memo};
+  const ViewPair planned = plan_[pair].views;
+  const ViewPair views = pools ? planned : routes_[pair];
+  const bool is_one_view = planned.gallery == planned.probe;
+  const bool by_difference = is_one_view && recipe_->fit_same_view != nullptr &&
+                             settings.flag("same_view_difference") && !settings.flag("shift");
+  PairModel model = (by_difference ? recipe_->fit_same_view : recipe_->fit)(training, views);
+  if (!settings.flag("cohort") || (is_one_view && !recipe_->cohort_within_view)) return model;
+  return relative_to_cohort(std::move(model), training, views, recipe_->cohort_one_in);
 }
 
 }  // namespace face::methods

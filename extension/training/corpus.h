@@ -28,9 +28,8 @@ class Corpus {
   Corpus(const Recipe& recipe, const Population& population, std::span<const PlannedPair> plan,
          const CropSettings& settings, Job& job);
 
-  // Of the images' vectors. `fit` learns from all views at once, and needs no genuine pairs.
-  Corpus(decltype(Recipe::fit) fit, const Population& population,
-         std::span<const PlannedPair> plan);
+  // Of the images' vectors. The recipe's fit() pools the views, and needs no genuine pairs.
+  Corpus(const Recipe& recipe, const Population& population, std::span<const PlannedPair> plan);
 
   // The same views, with only the images that keep() accepts.
   Corpus subset(const std::function<bool(const Label&)>& keep) const;
@@ -53,11 +52,10 @@ class Corpus {
   std::vector<TrainedPair> fit_all(std::span<const Settings> settings, Job& job) const;
 
  private:
-  decltype(Recipe::fit) fit_;
-  bool pools_views_ = true;
+  const Recipe* recipe_;  // which outlives this
   size_t fewest_paired_subjects_ = 0;
   std::span<const PlannedPair> plan_;
-  std::vector<View> views_;  // the population's, then shifted copies and stand-ins for some
+  std::vector<View> views_;  // the population's, then variants of some: see Variant
   size_t photographed_views_;
   std::vector<ViewPair> routes_;  // for each planned pair, its place in views_
 };

@@ -42,7 +42,8 @@ std::vector<Trial> compare_views(const Scorer& scorer, const View& gallery, cons
   std::vector<std::vector<double>> impostor_scores(probes.labels.size());
   for (const auto [i, j] : comparisons) {
     trials.push_back({scorer.score(galleries.columns.col(i).data(), probes.columns.col(j).data()),
-                      galleries.labels[i].subject, probes.labels[j].subject});
+                      galleries.labels[i].subject, probes.labels[j].subject, /*rank=*/1,
+                      galleries.labels[i].photo, probes.labels[j].photo});
     if (!trials.back().genuine()) impostor_scores[j].push_back(trials.back().score);
   }
   for (size_t k = 0; k < trials.size(); ++k) {

@@ -34,6 +34,19 @@ class Spread {
   std::vector<double> scores_;
 };
 
+double threshold_at_one_percent(std::span<const std::vector<Trial>> pairs,
+                                std::span<const std::optional<Calibration>> lines) {
+  std::vector<double> impostors;
+  for (size_t i = 0; i < pairs.size(); ++i) {
+    for (const Trial& trial : pairs[i]) {
+      if (lines[i] && !trial.genuine()) impostors.push_back((*lines[i])(trial.score));
+    }
+  }
+  const auto place = impostors.end() - 1 - std::ssize(impostors) / 100;
+  std::ranges::nth_element(impostors, place);
+  return *place;
+}
+
 }  // namespace
 
 std::vector<Comparison> choose_comparisons(std::span<const Label> gallery,
@@ -74,6 +87,28 @@ std::vector<std::optional<Calibration>> calibrate_pairs(std::span<const std::vec
     lines[i] = own.line_to(calibrated);
   }
   return lines;
+}
+
+void let_photos_match_themselves(std::span<const std::vector<Trial>> pairs,
+                                 std::span<const std::vector<double>> self_scores,
+                                 std::span<std::optional<Calibration>> lines) {
+  constexpr double headroom = 1.5;  // for other faces, and for the threshold's own rise
+  constexpr double steepest = 4;
+  const double wanted = headroom * threshold_at_one_percent(pairs, lines);
+  std::vector steeper(lines.begin(), lines.end());
+  std::vector<double> reached(lines.size(), -HUGE_VAL);
+  for (size_t i = 0; i < self_scores.size(); ++i) {
+    if (!lines[i] || self_scores[i].empty()) continue;
+    const double weakest = (*lines[i])(std::ranges::min(self_scores[i]));
+    if (weakest <= 0 || weakest >= wanted) continue;
+    const double factor = std::min(wanted / weakest, steepest);
+    steeper[i] = {factor * lines[i]->slope, factor * lines[i]->intercept};
+    reached[i] = factor * weakest;
+  }
+  const double threshold = threshold_at_one_percent(pairs, steeper);
+  for (size_t i = 0; i < lines.size(); ++i) {
+    if (reached[i] > threshold) lines[i] = steeper[i];
+  }
 }
 
 Bytes held_out_score_set(std::span<const std::vector<Trial>> pairs,

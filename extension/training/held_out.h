@@ -32,6 +32,13 @@ bool can_calibrate(std::span<const Trial> trials);
 // nothing, if there are too few of either.
 std::vector<std::optional<Calibration>> calibrate_pairs(std::span<const std::vector<Trial>> pairs);
 
+// Where a pose is hard, its line can be so flat that a photo does not even match itself. Each line
+// under which `self_scores` of its pair would fail at a false-match rate of 1% is made steeper
+// about a ratio of 1, if that mends it. A pair of two views has no such scores.
+void let_photos_match_themselves(std::span<const std::vector<Trial>> pairs,
+                                 std::span<const std::vector<double>> self_scores,
+                                 std::span<std::optional<Calibration>> lines);
+
 // A serialised score set of at most about most_held_out_scores trials, after each pair's line.
 // Pairs without a line are left out.
 Bytes held_out_score_set(std::span<const std::vector<Trial>> pairs,

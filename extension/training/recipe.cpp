@@ -8,10 +8,23 @@
 namespace face::methods {
 namespace {
 
+std::vector<double> against_themselves(const Scorer& scorer, const Eigen::MatrixXf& features) {
+  const Eigen::MatrixXf galleries = scorer.templates(features, Side::gallery);
+  const Eigen::MatrixXf probes = scorer.templates(features, Side::probe);
+  std::vector<double> scores(features.cols());
+  for (Index i = 0; i < features.cols(); ++i) {
+    scores[i] = scorer.score(galleries.col(i).data(), probes.col(i).data());
+  }
+  return scores;
+}
+
 class RecipeLearner final : public Learner {
  public:
-  RecipeLearner(const Recipe& recipe, Options given, Settings fixed)
-      : recipe_(recipe), given_(std::move(given)), settings_(std::move(fixed)) {
+  RecipeLearner(const Recipe& recipe, const TrainingRequest& request, Settings fixed)
+      : recipe_(recipe),
+        given_(request.options),
+        settings_(std::move(fixed)),
+        gives_trials_(settings_.flag("calibrate") || request.held_out != nullptr) {
     model_.symmetric = recipe.symmetric(settings_) && !CropSettings::of(settings_).shift;
   }
 
@@ -44,9 +57,17 @@ class RecipeLearner final : public Learner {
       model_.means.emplace_back(mean.begin(), mean.end());
     }
     model_.pairs = corpus.fit_all(std::vector(plan.size(), settings_), job);
-    if (!settings_.flag("calibrate")) return {};
+    if (!gives_trials_) return {};
+    self_scores_.resize(plan.size());
+    for (size_t i = 0; i < plan.size(); ++i) {
+      if (plan[i].views.gallery != plan[i].views.probe || model_.preparation.shift) continue;
+      self_scores_[i] = against_themselves(
+          model_.pairs[i].scorer, corpus.images(i, Side::gallery).sample(self_scored_photos));
+    }
     return chosen.validation->trials(corpus.all_pairs(), settings_, Purpose::calibrating, job);
   }
+
+  std::vector<std::vector<double>> self_scores() const override { return self_scores_; }
 
   Settings describe(const Lines& /*lines*/, ModelInfo& /*info*/) const override {
     return settings_;
@@ -62,7 +83,9 @@ class RecipeLearner final : public Learner {
   const Recipe& recipe_;
   Options given_;
   Settings settings_;
+  bool gives_trials_;
   CropModel model_;
+  std::vector<std::vector<double>> self_scores_;
 };
 
 }  // namespace
@@ -71,8 +94,9 @@ Method make_method(Recipe recipe) {
   // These go first: the best of the others depends on the crops.
   std::vector<Setting> settings = {flag_setting("contrast", false, Tuned::yes),
                                    flag_setting("mirror", false), points_setting(3),
-                                   rank_setting(128)};
+                                   rank_setting(128), addition_setting("cohort")};
   if (!recipe.pools_views) settings.push_back(flag_setting("shift", false));
+  if (recipe.fit_same_view != nullptr) settings.push_back(addition_setting("same_view_difference"));
   std::erase_if(settings, [&](const Setting& common) {
     return std::ranges::count(recipe.settings, common.name, &Setting::name) > 0;
   });
@@ -85,7 +109,7 @@ Method make_method(Recipe recipe) {
       .settings = shared->settings,
       .start =
           [shared](const TrainingRequest& request, const Settings& fixed) {
-            return std::make_unique<RecipeLearner>(*shared, request.options, fixed);
+            return std::make_unique<RecipeLearner>(*shared, request, fixed);
           },
       .load = [shared](ByteReader& payload,
                        const Permissions&) { return read_crop_model(payload, shared->cropping); },

@@ -33,12 +33,21 @@ struct Recipe {
   //   contrast  false   tuned
   //   mirror    false
   //   shift     false   not for a method that pools views
+  //   cohort    as `calibrate`; see cohort.h
   std::vector<Setting> settings;
 
   // Learns one pair of views, which share some genuine pairs: those of at least min_subjects
   // subjects in all, and of two in a fold of cross-validation. The two indexes may be equal.
   // Runs on several threads at once. Throws Error if the images cannot support a model.
   PairModel (*fit)(const TrainingSet& training, ViewPair pair) = nullptr;
+
+  // Optional: takes the place of fit() for a view and itself, if the option `same_view_difference`
+  // is on and the gallery is not shifted.
+  PairModel (*fit_same_view)(const TrainingSet& training, ViewPair pair) = nullptr;
+
+  // A face's baseline is its mean score against the closest one in so many of the cohort.
+  int cohort_one_in = 10;
+  bool cohort_within_view = true;  // or only between two views
 
   // Whether fit() for (b, a) is fit() for (a, b) with the sides exchanged, so that one suffices.
   bool (*symmetric)(const Settings& settings) = [](const Settings&) { return true; };

@@ -45,6 +45,12 @@ Setting flag_setting(std::string_view name, bool fixed, Tuned tuned) {
   return setting;
 }
 
+Setting addition_setting(std::string_view name) {
+  Setting setting = flag_setting(name, false);
+  setting.implied = [](const Options& options) { return options.flag("calibrate").value_or(true); };
+  return setting;
+}
+
 Setting choice_setting(std::string_view name, const std::vector<std::string_view>& choices,
                        Tuned tuned) {
   Setting setting{name, Json(choices.at(0)).dump(), {}, [=](const Options& options) {

@@ -19,6 +19,8 @@ struct Setting {
   std::vector<std::string> candidates;
   std::function<void(const Options&)> check;  // throws Error if the option is given and wrong
   bool recorded = true;  // false keeps a bulky value out of the resolved options
+  // Optional: a flag's value unless it is given, where that depends on the other options given.
+  bool (*implied)(const Options&) = nullptr;
 };
 
 enum class Tuned : bool { no, yes };
@@ -28,6 +30,9 @@ Setting number_setting(std::string_view name, double fixed, double lowest, doubl
 Setting integer_setting(std::string_view name, int fixed, int lowest, int highest,
                         const std::vector<int>& candidates = {});
 Setting flag_setting(std::string_view name, bool fixed, Tuned tuned = Tuned::no);
+// One of our additions to a paper's method, which decisions need. It is on unless `calibrate` is
+// off, which so gives the paper's own score.
+Setting addition_setting(std::string_view name);
 // The first choice is the fixed one.
 Setting choice_setting(std::string_view name, const std::vector<std::string_view>& choices,
                        Tuned tuned = Tuned::no);

@@ -22,6 +22,28 @@ std::string resolved_options(const Method& method, const Settings& settings,
   return dump_json(options);
 }
 
+HeldOutTrials hand_out(const TrialsByPair& trials, const Lines& lines, const Population& population,
+                       std::span<const PlannedPair> plan, bool symmetric) {
+  if (!has_real_pair(plan)) return {};
+  HeldOutTrials all{population.subjects, std::vector<std::string>(population.photos)};
+  for (const std::vector<TrainingImage>& view : population.images) {
+    for (const TrainingImage& entry : view)
+      all.photos[entry.label.photo] = entry.image->fingerprint;
+  }
+  for (size_t i = 0; i < lines.size(); ++i) {
+    if (!lines[i]) continue;
+    for (Trial trial : trials[i]) {
+      trial.score = (*lines[i])(trial.score);
+      all.trials.push_back(trial);
+      if (!symmetric || plan[i].views.gallery == plan[i].views.probe) continue;
+      std::swap(trial.gallery_subject, trial.probe_subject);
+      std::swap(trial.gallery_photo, trial.probe_photo);
+      all.trials.push_back(trial);
+    }
+  }
+  return all;
+}
+
 }  // namespace
 
 std::vector<TrainedPair> calibrated(std::span<const TrainedPair> pairs, const Lines& lines) {
@@ -49,6 +71,9 @@ Settings checked_settings(const Method& method, const Options& options) {
     setting.check(options);
     const Json* value = options.find(setting.name);
     values[std::string(setting.name)] = value != nullptr ? *value : Json::parse(setting.fixed);
+    if (value == nullptr && setting.implied != nullptr) {
+      values[std::string(setting.name)] = setting.implied(options);
+    }
   }
   return Settings(Options(std::move(values)));
 }
@@ -57,6 +82,7 @@ Trainer::Trainer(const Method& method, const TrainingRequest& request)
     : method_(method),
       given_(request.options),
       fixed_(checked_settings(method, given_)),
+      held_out_(request.held_out),
       learner_(method.start(request, fixed_)) {}
 
 Bytes Trainer::train(std::vector<Image> images, Job& job) && {
@@ -89,7 +115,10 @@ Bytes Trainer::train(std::vector<Image> images, Job& job) && {
   if (!population.images.empty()) {
     plan = plan_pairs(population, given_, traits.symmetric);
     for (PlannedPair& pair : plan) pair.needs_stand_ins &= traits.uses_stand_ins;
-    lines = calibrate(learner_->learn(population, plan, job), population, plan, info);
+    TrialsByPair trials = learner_->learn(population, plan, job);
+    lines = calibrate(trials, population, plan, info);
+    if (held_out_ != nullptr)
+      *held_out_ = hand_out(trials, lines, population, plan, traits.symmetric);
   }
   if (traits.needs.photo && !info.held_out_scores.empty()) {
     info.reference_rule = learn_references(population, traits.needs.parts, job).serialise();
@@ -101,7 +130,7 @@ Bytes Trainer::train(std::vector<Image> images, Job& job) && {
   return std::move(writer).seal();
 }
 
-Lines Trainer::calibrate(TrialsByPair trials, const Population& population,
+Lines Trainer::calibrate(TrialsByPair& trials, const Population& population,
                          std::span<const PlannedPair> plan, ModelInfo& info) const {
   Lines lines(plan.size(), Calibration{});
   if (!fixed_.flag("calibrate")) return lines;
@@ -111,7 +140,10 @@ Lines Trainer::calibrate(TrialsByPair trials, const Population& population,
         R"(too few subjects to calibrate {}: got {}; add some, or pass {{"calibrate": false}})",
         method_.name, population.subjects.size());
   }
-  if (can) lines = calibrate_pairs(trials);
+  if (can) {
+    lines = calibrate_pairs(trials);
+    let_photos_match_themselves(trials, learner_->self_scores(), lines);
+  }
   // Stand-ins say nothing of how often real people are rejected.
   if (!has_real_pair(plan)) {
     for (std::vector<Trial>& some : trials) std::erase_if(some, std::mem_fn(&Trial::genuine));

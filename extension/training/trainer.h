@@ -17,6 +17,13 @@
 
 namespace face::methods {
 
+// How a model would score its own training subjects if it had not seen them.
+struct HeldOutTrials {
+  std::vector<std::string> subjects;  // by their numbers in the trials
+  std::vector<std::string> photos;    // fingerprints, likewise
+  std::vector<Trial> trials;          // after calibration, and in both orders if it is symmetric
+};
+
 struct TrainingRequest {
   std::string method;
   Options options;
@@ -25,6 +32,8 @@ struct TrainingRequest {
   // that name one. Called on the caller's thread only.
   std::function<Bytes(std::string_view name)> find_model;
   std::function<std::vector<std::string>(std::string_view name)> find_subjects;
+  // Optional: receives these, whether or not the model is calibrated.
+  HeldOutTrials* held_out = nullptr;
 };
 
 // Of each planned pair: its held-out trials, and the line that calibrates it. A pair without a line
@@ -51,10 +60,14 @@ class Learner {
   // The images to learn from, out of those that meet the needs. There may be none.
   virtual std::vector<Image> choose(std::vector<Image> images, Job& /*job*/) { return images; }
 
-  // Fits every planned pair. If `calibrate` is set, returns trials of subjects that were held out.
-  // The population and the plan last until write() returns.
+  // Fits every planned pair. If `calibrate` or the request asks for them, returns trials of
+  // subjects that were held out. The population and the plan last until write() returns.
   virtual TrialsByPair learn(const Population& population, std::span<const PlannedPair> plan,
                              Job& job) = 0;
+
+  // Of each planned pair that has one view: what a few training photos score against themselves.
+  virtual std::vector<std::vector<double>> self_scores() const { return {}; }
+  static constexpr Index self_scored_photos = 32;
 
   // The settings as they were chosen, and anything that it adds to the header. There are no lines
   // if it stays untrained.
@@ -89,12 +102,13 @@ class Trainer {
   Bytes train(std::vector<Image> images, Job& job) &&;
 
  private:
-  Lines calibrate(TrialsByPair trials, const Population& population,
+  Lines calibrate(TrialsByPair& trials, const Population& population,
                   std::span<const PlannedPair> plan, ModelInfo& info) const;
 
   const Method& method_;
   Options given_;
   Settings fixed_;
+  HeldOutTrials* held_out_;
   std::unique_ptr<Learner> learner_;
 };
 

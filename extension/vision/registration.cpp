@@ -144,7 +144,7 @@ Angles angles_of(const Shape& shape) {
   for (size_t i = 0; i < shape.size(); ++i) {
     landmarks.emplace(standard_landmarks[i], to_point(100.0 * shape[i] / face_size(shape)));
   }
-  return {.yaw = estimate_pose(landmarks).value_or(HeadPose{}).angles.yaw};
+  return estimate_pose(landmarks).value_or(HeadPose{}).angles;
 }
 
 Frame make_frame(const CropLayout& layout, const Shape& mean, const Angles& angles, int points) {

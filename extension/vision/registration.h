@@ -27,7 +27,7 @@ Shape mirrored(Shape shape);
 // Averages shapes of any position, size and roll. It has the mouth if any of them does.
 Shape mean_shape(std::span<const Shape> shapes);
 
-// For a pose that is only named. The pitch is left at 0: a few points say too little about it.
+// For a pose that is only named. One face says little about its pitch, but the mean of many does.
 Angles angles_of(const Shape& shape);
 
 // Where a method wants the face in its crop. Lengths are fractions of the crop's width or height.

@@ -2,7 +2,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "methods/statistics/cohort.h"
 #include "model/encoder_table.h"
 #include "model/header.h"
 #include "model/scorer.h"
@@ -10,6 +9,8 @@
 #include "tests/methods/portraits.h"
 #include "tests/testing.h"
 #include "training/calibration.h"
+#include "training/cohort.h"
+#include "training/held_out.h"
 
 namespace face::methods {
 namespace {
@@ -77,25 +78,56 @@ TEST(GenuinePairs, StayFewAndCoverEveryImageOfABusySubject) {
   }
 }
 
+TEST(Calibration, SteepensOnlyALineUnderWhichAPhotoFailsAgainstItself) {
+  // Impostors score from -10 to 2 in the first pair, and to 1 in the two others.
+  std::vector<std::vector<Trial>> pairs(3);
+  for (int i = 0; i <= 1000; ++i) {
+    for (int pair = 0; pair < 3; ++pair) {
+      pairs[pair].push_back({-10 + (pair == 0 ? 0.012 : 0.011) * i, 0, 1});
+    }
+  }
+  std::vector<std::optional<Calibration>> lines(3, Calibration{});
+  const std::vector<std::vector<double>> self_scores{{}, {5, 1.5}, {5, 3}};
+  let_photos_match_themselves(pairs, self_scores, lines);
+  EXPECT_EQ(lines[0]->slope, 1);
+  EXPECT_NEAR((*lines[1])(1.5), 1.5 * 1.64, 0.02);
+  EXPECT_EQ((*lines[1])(0), 0);
+  EXPECT_EQ(lines[2]->slope, 1);
+}
+
 TEST(Cohort, SubtractsTheMeanOfBothFacesBaselines) {
   const constructed::World world;
-  const Encoder pixels = Encoder::input(constructed::pixels);
-  Term term = negative_squared_distance(pixels, pixels);
-  term.constant = 7;
-  const auto plain = [](const Vector& a, const Vector& b) { return 7 - (a - b).squaredNorm(); };
-  const auto baseline = [&](const Vector& face, const Matrix& cohort) {
-    Vector scores(cohort.cols());
-    for (Index i = 0; i < scores.size(); ++i) scores[i] = plain(face, cohort.col(i));
-    std::sort(scores.begin(), scores.end());
-    return scores.tail(scores.size() / 5).mean();
-  };
-  const auto literal = [&](const Vector& a, const Vector& b) {
-    return plain(a, b) -
-           (baseline(a, world.views[1].images()) + baseline(b, world.views[0].images())) / 2;
-  };
-  const PairModel model =
-      PairModel::of(relative_to_cohort(term, world.views[0], world.views[1], 5));
-  EXPECT_TRUE(world.scores(model, {0, 1}).isApprox(world.scores(literal, {0, 1}), 1e-4));
+  const Settings settings{Options()};
+  Job job;
+  Memo memo;
+  Random random(3);
+  // The first projection is shared, as a view's PCA is. The second is new each time.
+  const Matrix first = constructed::random_matrix(random, 9, constructed::pixels);
+  const Encoder shared = Encoder::input(constructed::pixels).multiply(first);
+  for (const bool has_offsets : {true, false, true}) {
+    const Matrix second = constructed::random_matrix(random, 4, 9);
+    const Encoder own = shared.multiply(second);
+    Term term = has_offsets ? negative_squared_distance(own, own) : Term{{own}, {own}};
+    term.constant = 7;
+    const auto plain = [&](const Vector& a, const Vector& b) {
+      const Vector x = product(second, product(first, a));
+      const Vector y = product(second, product(first, b));
+      return 7 + (has_offsets ? -(x - y).squaredNorm() : x.dot(y));
+    };
+    const auto baseline = [&](const Vector& face, const Matrix& cohort) {
+      Vector scores(cohort.cols());
+      for (Index i = 0; i < scores.size(); ++i) scores[i] = plain(face, cohort.col(i));
+      std::sort(scores.begin(), scores.end());
+      return scores.tail(scores.size() / 5).mean();
+    };
+    const auto literal = [&](const Vector& a, const Vector& b) {
+      return plain(a, b) -
+             (baseline(a, world.views[1].images()) + baseline(b, world.views[0].images())) / 2;
+    };
+    const PairModel model =
+        relative_to_cohort(PairModel::of(term), {world.views, settings, job, memo}, {0, 1}, 5);
+    EXPECT_TRUE(world.scores(model, {0, 1}).isApprox(world.scores(literal, {0, 1}), 1e-3));
+  }
 }
 
 // A stranger can seal any bytes with a valid checksum.

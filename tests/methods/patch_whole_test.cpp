@@ -154,7 +154,8 @@ class PatchWhole : public ::testing::TestWithParam<std::tuple<bool, bool, bool, 
     const std::string options = fmt::format(
         R"({{"alpha": {}, "beta": {}, "rank": {}, "patch_sizes": [{}, {}], "energy": {},
              "contrast": {}, "mirror": {}, "shift": {}, "direction": "{}", "rule": "{}",
-             "calibrate": {}, "cohort": false, "pairs": [["front", "{}"]]}})",
+             "calibrate": {}, "cohort": false, "same_view_difference": false,
+             "pairs": [["front", "{}"]]}})",
         alpha, beta, rank, patch_sizes[0], patch_sizes[1], energy_, crops_.contrast, crops_.mirror,
         crops_.shift, direction, rule, calibrate, stranger(0, Side::probe).pose.name);
     const auto verifier = portraits::load(portraits::train("patch_whole", samples_, options));

@@ -14,8 +14,8 @@
 namespace face::methods::portraits {
 namespace {
 
-Image render(int person, int yaw, int shot) {
-  const vision::Angles angles{.yaw = static_cast<double>(yaw)};
+Image render(int person, int yaw, int shot, int pitch) {
+  const vision::Angles angles{static_cast<double>(yaw), static_cast<double>(pitch)};
   const vision::Portrait portrait = vision::render_synthetic(person, angles, shot);
   const Bytes file = vision::encode_png(portrait.photo);
   const std::string pose =
@@ -36,10 +36,10 @@ const Matcher& matcher_for(const Verifier& verifier, const Image& gallery, const
 
 }  // namespace
 
-Image portrait(int person, int yaw, int shot) {
-  static std::map<std::tuple<int, int, int>, Image> rendered;
-  Image& sample = rendered[{person, yaw, shot}];
-  if (!sample.chip) sample = render(person, yaw, shot);
+Image portrait(int person, int yaw, int shot, int pitch) {
+  static std::map<std::tuple<int, int, int, int>, Image> rendered;
+  Image& sample = rendered[{person, yaw, shot, pitch}];
+  if (!sample.chip) sample = render(person, yaw, shot, pitch);
   return sample;
 }
 

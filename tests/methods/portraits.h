@@ -10,8 +10,8 @@
 
 namespace face::methods::portraits {
 
-// Its pose is named "front", "left30", "right45" and so on.
-Image portrait(int person, int yaw, int shot = 0);
+// Its pose is named "front", "left30", "right45" and so on, whatever the pitch.
+Image portrait(int person, int yaw, int shot = 0, int pitch = 0);
 
 // Persons 0 to `people` - 1, each `shots` times at every yaw.
 std::vector<Image> population(int people, const std::vector<int>& yaws, int shots = 1);

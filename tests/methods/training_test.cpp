@@ -107,6 +107,35 @@ TEST(Training, HeldOutScoresComeFromUnseenSubjects) {
   EXPECT_GT(metrics::eer(metrics::ScoreSet::parse(open_model(model).info.held_out_scores)), 0.35);
 }
 
+TEST(Training, MirrorsOnlyWhereEveryViewOfAFitHasAPartner) {
+  const auto mirrors = [](const char* method, const std::vector<int>& yaws, int probe_yaw) {
+    const auto with = [&](const char* mirror) {
+      const std::string options = Options::parse(raw).with("mirror", mirror).dump();
+      return score(*load(train(method, population(6, yaws), options)), portrait(900, 0),
+                   portrait(900, probe_yaw));
+    };
+    return with("true") != with("false");
+  };
+  EXPECT_TRUE(mirrors("llda", {-30, 0, 30}, 30));
+  EXPECT_FALSE(mirrors("llda", {0, 30}, 30));
+  EXPECT_FALSE(mirrors("llda", {-30, 0, 30, 60}, 30));
+  EXPECT_TRUE(mirrors("pca_lm_lda", {-30, 0, 30, 60}, 30));
+  EXPECT_FALSE(mirrors("pca_lm_lda", {-30, 0, 30, 60}, 60));
+}
+
+TEST(Training, AViewIsComparedWithItselfAsDifferentialPatchDoes) {
+  const auto same_view = [](const char* method, const char* name, const char* value) {
+    const std::string options = Options::parse(raw).with(name, value).dump();
+    return score(*load(train(method, population(6, {0}, 2), options)), portrait(900, 0),
+                 portrait(901, 0));
+  };
+  const double expected = same_view("differential_patch", "rank", "12");
+  for (const char* method : {"patch_whole", "joint"}) {
+    EXPECT_EQ(same_view(method, "same_view_difference", "true"), expected);
+    EXPECT_NE(same_view(method, "same_view_difference", "false"), expected);
+  }
+}
+
 TEST(Training, LeavesOutSamplesWithoutAFace) {
   std::vector<Image> samples = population(5, {0, 30});
   const Bytes model = train("patch_whole", samples, raw);
@@ -171,6 +200,18 @@ TEST(Views, ThatAreOnlyNamedGetAnglesFromTheirShape) {
   const auto verifier = load(train("patch_whole", samples, raw));
   EXPECT_NEAR(verifier->views()[0].angles->yaw, 0, 8);
   EXPECT_NEAR(verifier->views()[1].angles->yaw, -45, 12);
+}
+
+TEST(Views, ThatAreOnlyNamedGetTheirPitchToo) {
+  std::vector<Image> samples;
+  for (int person = 0; person < 6; ++person) {
+    samples.push_back(posed(portrait(person, 0, 0, -25), {"down"}));
+    samples.push_back(posed(portrait(person, 0, 0, 25), {"up"}));
+  }
+  const auto verifier = load(train("lut3d", samples, raw));
+  // A short nose looks like a raised head, which shifts both estimates alike.
+  EXPECT_LT(verifier->views()[0].angles->pitch, -10);
+  EXPECT_NEAR(verifier->views()[1].angles->pitch - verifier->views()[0].angles->pitch, 50, 15);
 }
 
 TEST(Views, AreFormedFromAnglesWherePosesHaveNoNames) {

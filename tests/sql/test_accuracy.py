@@ -1,5 +1,6 @@
-"""Floors under the accuracy of patch_whole and dense on London, with default options."""
+"""Floors under the accuracy of patch_whole, dense and fusion on London."""
 
+import json
 from contextlib import closing
 
 import pytest
@@ -24,3 +25,20 @@ def test_equal_error_rate_across_pose(london_path, method, at_45, at_90):
         )
     assert dict(rates)[45] <= at_45
     assert dict(rates)[90] <= at_90
+
+
+def test_the_fusion_of_kim_kittlers_four_beats_each(london_path):
+    sql = """WITH trials AS MATERIALIZED (SELECT * FROM face_evaluate('london', ?, ?))
+             SELECT (SELECT avg(rate) FROM (SELECT eer(score, genuine) AS rate
+                                            FROM trials GROUP BY fold, pose)),
+                    (SELECT avg(place = 1) FROM (SELECT genuine_rank(score, genuine) AS place
+                                                 FROM trials GROUP BY fold, probe_id))"""
+    quick = {"tune": False, "calibrate": False, "cohort": True}
+    methods = ["pca_lm_lda", "llda", "gda", "lut3d"]
+    members = [{"method": method, "options": quick} for method in methods]
+    with closing(connect(london_path)) as database:
+        [(eer, rank_1)] = database.rows(sql, "fusion", json.dumps({"members": members}))
+        for method in methods:
+            [(own_eer, own_rank_1)] = database.rows(sql, method, json.dumps(quick))
+            assert eer < own_eer
+            assert rank_1 > own_rank_1 + 0.03

@@ -156,3 +156,17 @@ def test_says_what_it_lacks(demo):
         train(demo, "m", "embedding", [1, 2, 3])
     with pytest.raises(sqlite3.Error, match="stored recognition network"):
         train(demo, "m", "embedding", [1, 2, 3], network="demo")
+
+
+def test_cohort_baselines_help_where_a_group_is_alike(db):
+    def with_a_group(vectors):
+        return vectors + 1.5 * (np.arange(len(vectors)) % 4 == 0)[:, None]
+
+    poses = {"front": with_a_group}
+    world, test = (add_people(db, group, 80, poses) for group in ("world", "test"))
+    for name, cohort in [("plain", False), ("cohort", True)]:
+        train(db, name, "embedding", world, cohort=cohort, shrinkage=1)
+    plain, cohort = (match_eer(db, test[:80], test[80:], name) for name in ("plain", "cohort"))
+    assert cohort < 0.8 * plain
+    with pytest.raises(sqlite3.Error, match="nothing is learnt"):
+        train(db, "neither", "embedding", world, cohort=True, calibrate=False)

@@ -106,6 +106,9 @@ def test_nests_three_deep(db, spare):
         ({"members": ["cosine"]}, "2 to 16"),
         ({"members": ["cosine", "cosine"]}, "different"),
         ({"members": ["cosine", "nobody"]}, "nobody"),
+        ({"members": ["cosine", {"method": "fusion"}]}, "other than fusion"),
+        ({"members": ["cosine", {"method": "llda", "options": {"rank": 0}}]}, "rank"),
+        ({"members": MEMBERS, "cohort": True}, "stored members"),
         ({"members": MEMBERS, "rule": "mean"}, "median"),
         ({"members": MEMBERS, "weights": [1, 2]}, "3 numbers"),
         ({"members": MEMBERS, "weights": [0, 0, 0]}, "not all zero"),
@@ -117,6 +120,36 @@ def test_refuses_bad_options(db, options, message):
     train(db, "cosine", "embedding", ids)
     with pytest.raises(sqlite3.Error, match=message):
         train(db, "f", "fusion", ids, **options)
+
+
+LEARNT = {"method": "embedding"}
+
+
+@pytest.mark.parametrize("shots", [2, 5])  # of five, the fusion's own sample takes four
+def test_a_method_among_the_members_learns_from_everyone(db, shots):
+    world = add_people(db, "world", 40, POSES, shots=shots)
+    train(db, "cosine", "embedding", add_people(db, "one", 1, POSES), calibrate=False)
+    train(db, "alone", "embedding", world)
+    train(db, "only", "fusion", world, members=["cosine", LEARNT], weights=[0, 1])
+    train(db, "f", "fusion", world, members=["cosine", LEARNT])
+    test = add_people(db, "test", 60, POSES, shots=1)
+    alone, only = (match(db, test[:60], test[60:], name)[:, 0] for name in ("alone", "only"))
+    assert only == pytest.approx(alone, abs=0.05 if shots == 2 else 0.3 * alone.std())
+    assert np.corrcoef(alone, only)[0, 1] > 0.9999
+    errors = [match_eer(db, test[:60], test[60:], name) for name in ("f", "alone")]
+    assert errors[0] < errors[1] + 0.02
+
+    inherited = "SELECT count(*), sum(inherited) FROM face_trained_on WHERE model = 'f'"
+    assert db.rows(inherited) == [(len(world), 0)]
+
+
+def test_weights_and_thresholds_come_from_subjects_that_the_members_held_out(db):
+    world = patterns.add_people(db, range(12))
+    members = [{"method": method, "options": {"tune": False}} for method in ("joint", "llda")]
+    train(db, "f", "fusion", world, members=members)
+    held_out = db.value("SELECT eer(scores) FROM face_models")
+    assert match_eer(db, world, world, "f") < held_out / 2
+    assert [m["options"]["beta"] for m in resolved_options(db, "f")["members"]] == [1, 0.03]
 
 
 def test_needs_genuine_pairs(db, spare):
@@ -177,8 +210,8 @@ def test_evaluation_ignores_a_development_set_of_its_own_subjects(db):
     add_protocol(db, world, test, test)
     assert evaluated(db) == without
 
-    add_protocol(db, world[:7] + world[10:17], [], test)
-    with pytest.raises(sqlite3.Error, match="7 world subjects"):
+    add_protocol(db, world[:3] + world[10:13], [], test)
+    with pytest.raises(sqlite3.Error, match="too few subjects"):
         evaluated(db)
 
 

@@ -111,6 +111,41 @@ def test_one_image_per_subject_gives_a_model_for_that_pose(db, method):
     assert separation(scores_of_strangers(db, method, model, "front")) > 0.5
 
 
+@pytest.mark.parametrize("method", [*METHODS, "patch_whole", "dense"])
+def test_cohort_baselines_shift_each_face_by_a_number_of_its_own(db, method):
+    images = add_people(db, range(8))
+    without, shifted = (
+        scores_of_strangers(db, method, train(db, method, images, cohort=cohort, **PLAIN))
+        for cohort in (False, True)
+    )
+    change = shifted - without
+    by_face = change.mean(0) + change.mean(1, keepdims=True) - change.mean()
+    assert change.std() > 0.01 * without.std()
+    assert change == pytest.approx(by_face, abs=1e-3 * without.std())
+
+
+def test_the_form_ssd_has_no_cohort(db):
+    images = add_people(db, range(6))
+    keep(db, train(db, "differential_patch", images, form="ssd", tune=False))
+    assert db.value("SELECT options ->> 'cohort' FROM face_models") == 0
+    with pytest.raises(sqlite3.OperationalError, match="'form' is ssd"):
+        train(db, "differential_patch", images, form="ssd", cohort=True)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("method", ["patch_whole", "joint", "pca_lm_lda"])
+def test_no_unseen_photo_of_london_fails_against_itself(london_path, method):
+    with closing(connect(london_path)) as db:
+        roles = (
+            "SELECT image_id FROM face_protocol_images WHERE fold = 'g1' AND (role = 'world') = ?"
+        )
+        keep(db, train(db, method, db.column(roles, True), tune=False))
+        passes = "SELECT face_verify(?1, ?1) >= face_threshold(0.01)"
+        outcomes = [db.value(passes, image) for image in db.column(roles, False)]
+    assert outcomes.count(0) == 0
+    assert outcomes.count(1) > 450
+
+
 def test_a_shifted_gallery_matters_only_to_the_differential_methods(db):
     images = add_people(db, range(12))
 

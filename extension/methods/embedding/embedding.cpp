@@ -2,20 +2,17 @@
 // Each pair of poses keeps cosine, unless the model of pose_space.h surely beats it on held-out
 // subjects.
 #include <algorithm>
-#include <cmath>
 #include <map>
 #include <set>
 
 #include <nlohmann/json.hpp>
 
+#include "methods/embedding/contest.h"
 #include "methods/embedding/pose_space.h"
-#include "metrics/rates.h"
-#include "metrics/score_set.h"
 #include "model/vector_source.h"
 #include "support/error.h"
 #include "training/cross_validation.h"
 #include "training/held_out.h"
-#include "training/paired_test.h"
 #include "training/selection.h"
 
 namespace face::methods {
@@ -32,33 +29,6 @@ PairModel fit_embedding(const TrainingSet& training, ViewPair pair) {
                      training.job);
   });
   return space.fit(pair, settings.number("shrinkage"));
-}
-
-double equal_error_rate(std::span<const Trial> trials) {
-  metrics::ScoreSetBuilder scores;
-  for (const Trial& trial : trials) scores.add(trial.score, trial.genuine());
-  return metrics::eer(std::move(scores).finish()).value();
-}
-
-// Adds `sign` times each trial's share of the cross-entropy to its probe's subject.
-void add_losses(std::span<const Trial> trials, double sign, std::map<int, double>& losses) {
-  const Calibration line = fit_calibration(trials).calibration;
-  const auto genuine = static_cast<double>(std::ranges::count_if(trials, &Trial::genuine));
-  const double impostor = static_cast<double>(trials.size()) - genuine;
-  for (const Trial& trial : trials) {
-    const double odds_of_error = trial.genuine() ? -line(trial.score) : line(trial.score);
-    const double loss =
-        std::max(odds_of_error, 0.0) + std::log1p(std::exp(-std::abs(odds_of_error)));
-    losses[trial.probe_subject] += sign * loss / (trial.genuine() ? genuine : impostor);
-  }
-}
-
-// Both have scored the same held-out trials.
-bool beats_cosine(std::span<const Trial> candidate, std::span<const Trial> cosine) {
-  std::map<int, double> gains;
-  add_losses(cosine, 1, gains);
-  add_losses(candidate, -1, gains);
-  return equal_error_rate(candidate) < equal_error_rate(cosine) && gains_surely(gains, 2);
 }
 
 // A pose with too few subjects to be a view would leave its vectors out, where a vector without a
@@ -79,6 +49,9 @@ class EmbeddingLearner final : public Learner {
  public:
   EmbeddingLearner(const TrainingRequest& request, Settings settings)
       : settings_(std::move(settings)) {
+    if (settings_.flag("cohort") && !settings_.flag("calibrate")) {
+      request.options.reject("cohort", "false, since without 'calibrate' nothing is learnt");
+    }
     const std::optional<std::string> name = request.options.text("network");
     if (!name) return;
     const Bytes blob = request.find_model(*name);
@@ -118,15 +91,19 @@ class EmbeddingLearner final : public Learner {
     const std::vector<Round> rounds = make_rounds(population, settings_.integer("seed"));
     size_t folds = 0;
     for (const Round& round : rounds) folds += round.size();
+    const Recipe recipe{.fit = fit_embedding, .pools_views = true};
     CrossValidation validation(
-        {fit_embedding, population, plan}, rounds,
+        {recipe, population, plan}, rounds,
         std::max<size_t>(1000, most_held_out_scores / (plan.size() * folds)));
     const Corpus& corpus = validation.corpus();
-    TrialsByPair cosine =
-        validation.trials(corpus.all_pairs(), with_shrinkage({}), Purpose::comparing, job);
+    const auto trials_of = [&](const Options& options) {
+      return validation.trials(corpus.all_pairs(), Settings(options), Purpose::comparing, job);
+    };
+    const Options unlearnt = with_shrinkage({}).options();
+    TrialsByPair cosine = trials_of(unlearnt.with("cohort", "false"));
     if (std::ranges::none_of(cosine, can_calibrate)) return cosine;
 
-    TrialsByPair trials = cosine;
+    TrialsByPair trials = settings_.flag("cohort") ? trials_of(unlearnt) : cosine;
     const std::vector<Settings> chosen = hold_contests(validation, trials, job);
     learnt_ = {population.views, cosine_over_all_pairs(cosine), corpus.fit_all(chosen, job)};
     for (size_t i = 0; i < plan.size(); ++i) {
@@ -179,31 +156,27 @@ class EmbeddingLearner final : public Learner {
   // Each pair's settings. `trials` are cosine's, and are replaced where a learnt model beats it.
   std::vector<Settings> hold_contests(CrossValidation& validation, TrialsByPair& trials,
                                       Job& job) const {
-    struct Challenger {
-      double cost = HUGE_VAL;
-      double shrinkage = 0;
-      std::vector<Trial> trials;
-    };
-    // Where cosine makes no error, nothing can be shown to beat it.
-    std::vector<size_t> open = validation.corpus().all_pairs();
-    std::erase_if(open, [&](size_t i) {
-      return !can_calibrate(trials[i]) || equal_error_rate(trials[i]) == 0;
-    });
-    std::vector<Challenger> best(open.size());
+    std::map<size_t, Contest> contests;
+    for (size_t i = 0; i < trials.size(); ++i) {
+      if (can_calibrate(trials[i])) contests.try_emplace(i, trials[i]);
+    }
     for (const double shrinkage : shrinkages()) {
+      std::vector<size_t> open;
+      for (const auto& [pair, contest] : contests) {
+        if (contest.admits(shrinkage)) open.push_back(pair);
+      }
       TrialsByPair found =
           validation.trials(open, with_shrinkage(shrinkage), Purpose::comparing, job);
       job.for_each(open.size(), [&](size_t i) {
-        if (found[i].size() != trials[open[i]].size()) return;
-        const double cost = fit_calibration(found[i]).cost;
-        if (cost < best[i].cost) best[i] = {cost, shrinkage, std::move(found[i])};
+        contests.at(open[i]).enter({shrinkage, std::move(found[i])});
       });
     }
     std::vector<Settings> chosen(trials.size(), with_shrinkage({}));
-    job.for_each(open.size(), [&](size_t i) {
-      if (best[i].trials.empty() || !beats_cosine(best[i].trials, trials[open[i]])) return;
-      chosen[open[i]] = with_shrinkage(best[i].shrinkage);
-      trials[open[i]] = std::move(best[i].trials);
+    job.for_each(trials.size(), [&](size_t i) {
+      const Contest::Challenger* winner = contests.contains(i) ? contests.at(i).winner() : nullptr;
+      if (winner == nullptr) return;
+      chosen[i] = with_shrinkage(winner->shrinkage);
+      trials[i] = winner->trials;
     });
     return chosen;
   }
@@ -226,17 +199,18 @@ class EmbeddingLearner final : public Learner {
 }  // namespace
 
 Method embedding() {
-  return {.name = "embedding",
-          .settings = with_common_settings(
-              {free_setting("network", [](const Options& options) { options.text("network"); }),
-               free_setting("shrinkage",
-                            [](const Options& options) { options.number("shrinkage", 0.001, 1); }),
-               integer_setting("rank", 128, 1, 512), report_setting()}),
-          .start =
-              [](const TrainingRequest& request, const Settings& settings) {
-                return std::make_unique<EmbeddingLearner>(request, settings);
-              },
-          .load = read_vector_model};
+  return {
+      .name = "embedding",
+      .settings = with_common_settings(
+          {free_setting("network", [](const Options& options) { options.text("network"); }),
+           free_setting("shrinkage",
+                        [](const Options& options) { options.number("shrinkage", 0.001, 1); }),
+           integer_setting("rank", 128, 1, 512), flag_setting("cohort", false), report_setting()}),
+      .start =
+          [](const TrainingRequest& request, const Settings& settings) {
+            return std::make_unique<EmbeddingLearner>(request, settings);
+          },
+      .load = read_vector_model};
 }
 
 }  // namespace face::methods

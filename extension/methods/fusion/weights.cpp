@@ -12,7 +12,7 @@ namespace {
 
 // Members' errors are strongly correlated, and few subjects cannot say how. This many subjects for
 // each member weigh as much as the assumption that they are independent.
-constexpr double prior_subjects = 2;
+constexpr double prior_subjects = 6;
 
 // Drops the most negative weight until none is left.
 Vector solve_not_negative(const Matrix& covariance, const Vector& gap) {

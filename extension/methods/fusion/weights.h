@@ -14,6 +14,7 @@ namespace face::methods {
 struct Evidence {
   std::vector<Trial> trials;  // their own scores are unset
   Matrix scores;              // a row for each member, a column for each trial
+  Matrix self_scores;         // within one view: a column for each of a few photos against itself
 };
 
 // Scales each member's scores to confidences. `choice` is a position in Combiner::choices. Empty

@@ -2,6 +2,7 @@
 // and compare the two in the principal components of both views together.
 #include "algebra/decompose.h"
 #include "methods/lucey_chen/recipes.h"
+#include "methods/lucey_chen/same_view.h"
 #include "methods/statistics/eigenspace.h"
 #include "methods/statistics/pair_moments.h"
 #include "methods/statistics/regression.h"
@@ -53,7 +54,8 @@ PairModel fit_coefficient(const TrainingSet& training, ViewPair pair) {
 Recipe coefficient() {
   return {.name = "coefficient",
           .settings = {noise_setting("alpha", 0.3), noise_setting("beta", 0.3)},
-          .fit = fit_coefficient};
+          .fit = fit_coefficient,
+          .fit_same_view = fit_same_view};
 }
 
 }  // namespace face::methods

@@ -4,6 +4,7 @@
 
 #include "methods/lucey_chen/difference.h"
 #include "methods/lucey_chen/recipes.h"
+#include "methods/lucey_chen/same_view.h"
 #include "methods/statistics/eigenspace.h"
 
 namespace face::methods {
@@ -41,7 +42,8 @@ PairModel fit_differential(const TrainingSet& training, ViewPair pair) {
 Recipe differential() {
   return {.name = "differential",
           .settings = {noise_setting("beta", 1), rank_setting(60)},
-          .fit = fit_differential};
+          .fit = fit_differential,
+          .fit_same_view = fit_same_view};
 }
 
 }  // namespace face::methods

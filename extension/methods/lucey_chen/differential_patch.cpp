@@ -28,10 +28,24 @@ PairModel fit_differential_patch(const TrainingSet& training, ViewPair pair) {
       if (auto term = patch_ratio(training, pair, patch)) expert.push_back(*std::move(term));
     }
     if (expert.empty()) {
-      throw Error("no {0} x {0} patch varies: expected photos of different faces", size);
+      throw Error("the training images of a pose are all alike: no {0} x {0} patch varies", size);
     }
   }
   return model;
+}
+
+// Baselines are folded into the offsets of an inner product, which the form `ssd` is not.
+Setting cohort_unless_ssd() {
+  Setting setting = flag_setting("cohort", false);
+  setting.check = [](const Options& options) {
+    if (options.flag("cohort").value_or(false) && options.text("form") == "ssd") {
+      options.reject("cohort", "false, since 'form' is ssd");
+    }
+  };
+  setting.implied = [](const Options& options) {
+    return options.text("form") != "ssd" && addition_setting("cohort").implied(options);
+  };
+  return setting;
 }
 
 }  // namespace
@@ -39,7 +53,8 @@ PairModel fit_differential_patch(const TrainingSet& training, ViewPair pair) {
 Recipe differential_patch() {
   return {.name = "differential_patch",
           .settings = {noise_setting("beta", 1), choice_setting("form", {"dct", "ssd"}),
-                       patch_sizes_setting({16}), rule_setting(), rank_setting(32)},
+                       patch_sizes_setting({16}), rule_setting(), rank_setting(32),
+                       cohort_unless_ssd()},
           .fit = fit_differential_patch};
 }
 

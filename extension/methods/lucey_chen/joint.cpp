@@ -2,6 +2,7 @@
 // against one in which the two are independent.
 #include "algebra/decompose.h"
 #include "methods/lucey_chen/recipes.h"
+#include "methods/lucey_chen/same_view.h"
 #include "methods/statistics/eigenspace.h"
 #include "methods/statistics/pair_moments.h"
 
@@ -38,7 +39,10 @@ PairModel fit_joint(const TrainingSet& training, ViewPair pair) {
 }  // namespace
 
 Recipe joint() {
-  return {.name = "joint", .settings = {noise_setting("beta", 1)}, .fit = fit_joint};
+  return {.name = "joint",
+          .settings = {noise_setting("beta", 1), flag_setting("cohort", false)},
+          .fit = fit_joint,
+          .fit_same_view = fit_same_view};
 }
 
 }  // namespace face::methods

@@ -1,6 +1,6 @@
 // Lucey & Chen's patch-whole verifier (Section 6.2): every patch of one image is modelled together
 // with the whole of the other, so that the two need not be aligned.
-#include "methods/statistics/cohort.h"
+#include "methods/lucey_chen/same_view.h"
 #include "methods/statistics/pair_moments.h"
 #include "methods/statistics/patch_likelihood.h"
 #include "methods/statistics/patches.h"
@@ -57,13 +57,8 @@ Term forward(const TrainingSet& training, ViewPair pair, const std::vector<int>&
 }
 
 Expert expert(const TrainingSet& training, ViewPair pair, const std::vector<int>& sizes) {
-  const Settings& settings = training.settings;
-  Expert terms = in_directions(
-      settings, pair, [&](ViewPair views) { return Expert{forward(training, views, sizes)}; });
-  // No threshold holds for unusual faces without it, so calibration asks for it.
-  if (!settings.options().flag("cohort").value_or(settings.flag("calibrate"))) return terms;
-  return {relative_to_cohort(sum_of(terms), training.views[pair.gallery],
-                             training.views[pair.probe], cohort_one_in)};
+  return in_directions(training.settings, pair,
+                       [&](ViewPair views) { return Expert{forward(training, views, sizes)}; });
 }
 
 PairModel fit_patch_whole(const TrainingSet& training, ViewPair pair) {
@@ -78,13 +73,13 @@ PairModel fit_patch_whole(const TrainingSet& training, ViewPair pair) {
 }  // namespace
 
 Recipe patch_whole() {
-  Setting cohort = flag_setting("cohort", true);
-  cohort.fixed = "null";  // as `calibrate`
   return {.name = "patch_whole",
           .settings = {flag_setting("energy", false, Tuned::yes), noise_setting("beta", 0.3),
                        noise_setting("alpha", 0.3), patch_sizes_setting({16, 20}),
-                       direction_setting(), rule_setting(), cohort},
+                       direction_setting(), rule_setting()},
           .fit = fit_patch_whole,
+          .fit_same_view = fit_same_view,
+          .cohort_one_in = cohort_one_in,
           .symmetric = is_symmetric};
 }
 

@@ -1,6 +1,7 @@
 // The viewpoint-transformed method (Section 4.1): synthesise the probe in the gallery's view, then
 // measure its distance from the gallery image.
 #include "methods/lucey_chen/recipes.h"
+#include "methods/lucey_chen/same_view.h"
 #include "methods/statistics/eigenspace.h"
 #include "methods/statistics/pair_moments.h"
 #include "methods/statistics/regression.h"
@@ -29,6 +30,7 @@ Recipe transformed() {
   return {.name = "transformed",
           .settings = {noise_setting("alpha", 0.3)},
           .fit = fit_transformed,
+          .fit_same_view = fit_same_view,
           .symmetric = [](const Settings&) { return false; }};
 }
 
