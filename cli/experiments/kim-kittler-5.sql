@@ -1,7 +1,7 @@
 -- Recognition rates of the four classifiers and of PCA-LDA.
-WITH systems(n, system, method, settings) AS (VALUES
-  (1, 'pca_lda', 'pca_lda', '{}'),
-  (2, 'pca_lm_lda', 'pca_lm_lda', '{}'),
-  (3, 'llda', 'llda', '{}'),
-  (4, 'gda', 'gda', '{}'),
-  (5, 'lut3d', 'lut3d', '{}'))
+WITH methods(n, method) AS (
+  SELECT key, value FROM json_each('["pca_lda", "pca_lm_lda", "llda", "gda", "lut3d"]')),
+systems(n, system, method, settings) AS (
+  SELECT n, method, method, '{}' FROM methods
+  UNION ALL
+  SELECT 10 + n, method || ', ours', method, '{"mirror": null, "cohort": true}' FROM methods)

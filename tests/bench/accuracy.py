@@ -16,7 +16,8 @@ from tests.product import DATA, Database, cli, connect, import_london
 
 METHODS = ["patch_whole", "dense"]
 # The defaults, less the line that calibration fits: it is slow, and changes no figure of one pose.
-OPTIONS = {"calibrate": False, "patch_whole": {"cohort": True}}
+ADDITIONS = {"cohort": True, "same_view_difference": True}
+OPTIONS = {"calibrate": False, "patch_whole": ADDITIONS}
 FURTHER_SPLITS = 5
 # The roles whose photos are relit.
 LIGHTS = {"studio": [], "all relit": ["world", "gallery", "probe"], "probes relit": ["probe"]}
@@ -59,7 +60,7 @@ def figures(database: Database, run: str, yaws: tuple[int, int], folds: str = "*
             FROM face_scores {chosen} GROUP BY fold, probe_id)""",
         *values,
     )
-    return f"EER {eer['eer']:.1%} ({eer['low']:.1%} to {eer['high']:.1%}), rank-1 {rank_1:.1%}"
+    return f"EER {eer['eer']:.2%} ({eer['low']:.2%} to {eer['high']:.2%}), rank-1 {rank_1:.1%}"
 
 
 def london(path: Path) -> None:
@@ -102,9 +103,11 @@ def pointing04(path: Path) -> None:
     """Trained on London alone. One series' frontal photos against the other's, and vice versa."""
     cli("import", "manifest", path, LONDON / "manifest.csv")
     with closing(connect(path)) as database:
-        sql = "INSERT INTO face_models(name, model) SELECT ?, face_train(?, id) FROM face_images"
+        # Uncalibrated, since a calibrated model gives no score to photos so unlike its own.
+        sql = "INSERT INTO face_models(name, model) SELECT ?, face_train(?, id, ?) FROM face_images"
         for method in METHODS:
-            database.rows(sql, method, method)
+            own = ADDITIONS if method == "patch_whole" else {}
+            database.rows(sql, method, method, json.dumps({"calibrate": False, **own}))
     manifest = DATA / "pointing04/manifest.csv"
     import_with_yunet(path, manifest)
     lines = []

@@ -11,6 +11,10 @@ from tests.product import ROOT, cli, connect
 NAMES = sorted(path.stem for path in (ROOT / "cli/experiments").glob("*.sql"))
 QUICK = '{"tune": false, "calibrate": false, "rank": 16}'
 SIZES = [8, 12, 16, 20, 24, 32]
+UNMIRRORED = {"mirror": False}
+COHORT = {"cohort": True}
+ADDITIONS = COHORT | {"same_view_difference": True}
+UNIT = {"energy": True}
 FORWARD = {"patch_sizes": 16, "direction": "forward"}
 
 
@@ -18,8 +22,12 @@ def plain(*methods, **options):
     return {method: (method, options) for method in methods}
 
 
-def fused(rule, *methods):
-    members = [{"method": method, "options": json.loads(QUICK)} for method in methods]
+def ours(*methods, **options):
+    return {f"{method}, ours": (method, options) for method in methods}
+
+
+def fused(rule, *methods, options=UNMIRRORED):
+    members = [{"method": method, "options": json.loads(QUICK) | options} for method in methods]
     return "fusion", {"rule": rule, "members": members}
 
 
@@ -32,29 +40,41 @@ ORDER = ["llda", "pca_lm_lda", "lut3d", "gda"]
 RULES = ["product", "sum", "min", "max"]
 BETAS = [0, 0.001, 0.01, 0.1, 0.3, 1, 3, 10, 30]
 SYSTEMS = {
-    "kim-kittler-5": plain("pca_lda", *ORDER),
+    "kim-kittler-5": plain("pca_lda", *ORDER, **UNMIRRORED) | ours("pca_lda", *ORDER, **COHORT),
     "kim-kittler-6": {
         rule: fused(rule, "pca_lm_lda", "llda", "gda", "lut3d")
         for rule in [*RULES, "median", "weighted"]
-    },
-    "kim-kittler-7": {"1 alone": ("llda", {})}
+    }
+    | {"weighted, ours": fused("weighted", "pca_lm_lda", "llda", "gda", "lut3d", options=COHORT)},
+    "kim-kittler-7": {"1 alone": ("llda", UNMIRRORED)}
     | {f"{n} by {rule}": fused(rule, *ORDER[:n]) for n in (2, 3, 4) for rule in RULES[:2]},
-    "kim-kittler-table-1": plain("pca_lda", "pca_lm_lda", "llda"),
+    "kim-kittler-table-1": plain("pca_lda", "pca_lm_lda", "llda", **UNMIRRORED),
     "lucey-chen-4": plain("transformed", "coefficient")
-    | {"coefficient, unregularised": ("coefficient", {"alpha": 0, "beta": 0})},
-    "lucey-chen-5": plain("coefficient", "joint", "differential"),
+    | {"coefficient, unregularised": ("coefficient", {"alpha": 0, "beta": 0})}
+    | ours("transformed", "coefficient", **ADDITIONS),
+    "lucey-chen-5": plain("coefficient", "joint", "differential")
+    | ours("joint", same_view_difference=True)
+    | ours("differential", **ADDITIONS),
     "lucey-chen-6": plain("coefficient", "joint", "differential", shift=True),
     "lucey-chen-8": varied(
         [f"beta {beta}" for beta in BETAS], [FORWARD | {"alpha": b, "beta": b} for b in BETAS]
     ),
     "lucey-chen-9": varied(["raw", "normalised"], [FORWARD, FORWARD | {"energy": True}]),
     "lucey-chen-10": {
-        way: ("patch_whole", FORWARD | {"direction": way})
+        way: ("patch_whole", FORWARD | UNIT | {"direction": way})
         for way in ("forward", "backward", "symmetric")
     },
-    "lucey-chen-11": varied([f"{n} pixels" for n in SIZES], [{"patch_sizes": n} for n in SIZES])
-    | {f"{rule} rule": ("patch_whole", {"patch_sizes": SIZES, "rule": rule}) for rule in RULES},
-    "lucey-chen-12": plain("coefficient", "differential_patch", "patch_whole")
+    "lucey-chen-11": varied(
+        [f"{n} pixels" for n in SIZES], [UNIT | {"patch_sizes": n} for n in SIZES]
+    )
+    | {
+        f"{rule} rule": ("patch_whole", UNIT | {"patch_sizes": SIZES, "rule": rule})
+        for rule in RULES
+    },
+    "lucey-chen-12": plain("coefficient", "differential_patch")
+    | plain("patch_whole", **UNIT)
+    | ours("differential_patch", **COHORT)
+    | ours("patch_whole", **ADDITIONS)
     | {"differential_patch, ssd": ("differential_patch", {"form": "ssd"})},
 }
 PROTOCOL = "it's :options"
@@ -120,7 +140,9 @@ def test_gives_the_rate_of_every_system_and_changes_nothing(path, name):
 def test_agrees_with_evaluate(path, tmp_path, name, method, rate):
     copy = tmp_path / "copy.db"
     copy.write_bytes(path.read_bytes())
-    stored = table("evaluate", copy, PROTOCOL, method, "--options", QUICK)
+    stored = table(
+        "evaluate", copy, PROTOCOL, method, "--options", json.dumps(json.loads(QUICK) | UNMIRRORED)
+    )
     expected = {row["pose"]: float(row[rate]) for row in stored}
     found = {row["pose"]: float(row[rate]) for row in run(path, name) if row["system"] == method}
     assert {"front", "left60"} <= set(found)
