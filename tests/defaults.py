@@ -82,7 +82,7 @@ def derive(london: Path, pointing: Path) -> dict[str, Numbers]:
     usual = 0.01 / MARGIN
     shifts = np.zeros((TURNS, TURNS))
     for lesser, greater in zip(*np.triu_indices(TURNS), strict=True):
-        shift = highest(0, usual) - highest(TURNS * lesser + greater, usual)
+        shift = highest(0, usual) - highest(int(TURNS * lesser + greater), usual)
         shifts[lesser, greater] = shifts[greater, lesser] = shift
     cosines = [max(highest(0, rate / MARGIN), cosine_at(lfw, rate / MARGIN)) for rate in RATES]
     shifted = np.concatenate([s.cosine + shifts.ravel()[s.turns] for s in sets])
