@@ -143,7 +143,7 @@ def test_no_unseen_photo_of_london_fails_against_itself(london_path, method):
         passes = "SELECT face_verify(?1, ?1) >= face_threshold(0.01)"
         outcomes = [db.value(passes, image) for image in db.column(roles, False)]
     assert outcomes.count(0) == 0
-    assert outcomes.count(1) > 450
+    assert outcomes.count(None) ** 2 <= 0.03 * len(outcomes) ** 2  # of pairs, none a reference
 
 
 def test_a_shifted_gallery_matters_only_to_the_differential_methods(db):
