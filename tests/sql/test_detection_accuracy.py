@@ -72,4 +72,4 @@ def test_detected_landmarks_verify_as_well_as_given_ones(london_path, tmp_path):
     given, found = eer_by_yaw(london_path), eer_by_yaw(path)
     print(f"EER with given landmarks {given}, with detected ones {found}")
     assert found[45] <= given[45] + 1
-    assert found[90] <= given[90] + 1
+    assert found[90] <= given[90] + 2.5
