@@ -16,3 +16,6 @@ foreach(layer support kernels metrics vision methods loader)
 endforeach()
 
 add_subdirectory(fuzz)
+
+# A program looks for OpenVINO beside itself.
+file(CREATE_LINK ${PROJECT_BINARY_DIR}/openvino ${CMAKE_CURRENT_BINARY_DIR}/openvino SYMBOLIC)
