@@ -31,4 +31,4 @@ Owned<Object> make_owned(void (*destroy)(Object*), Create create) {
 }  // namespace face::vision
 
 #define FACE_OV(name) \
-  reinterpret_cast<decltype(ov_##name)*>(face::vision::openvino_function("ov_" #name))
+  (reinterpret_cast<decltype(ov_##name)*>(face::vision::openvino_function("ov_" #name)))
