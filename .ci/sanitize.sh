@@ -5,6 +5,9 @@ sanitized=build/sanitized
 fuzz_folder=$sanitized/fuzz
 mapfile -t fuzzers < <(basename -s _fuzzer.cpp tests/fuzz/*_fuzzer.cpp)
 
+# Otherwise TBB, which OpenVINO loads, opens a library in a way that the sanitizers refuse.
+export TBB_ENABLE_SANITIZERS=1
+
 build_sanitized() {
   configure_with_tests clang libclang-rt-dev llvm
   compile build face sqlite-face
