@@ -1,7 +1,7 @@
 # What is installed and where: by `cmake --install`, in the Debian package, and in the wheel.
 function(install_openvino destination)
   install(DIRECTORY ${PROJECT_BINARY_DIR}/openvino DESTINATION ${destination}
-          PATTERN include EXCLUDE)
+          PATTERN include EXCLUDE PATTERN sanitizers EXCLUDE)
 endfunction()
 
 if(SKBUILD)

@@ -5,8 +5,8 @@ sanitized=build/sanitized
 fuzz_folder=$sanitized/fuzz
 mapfile -t fuzzers < <(basename -s _fuzzer.cpp tests/fuzz/*_fuzzer.cpp)
 
-# Otherwise TBB, which OpenVINO loads, opens a library in a way that the sanitizers refuse.
-export TBB_ENABLE_SANITIZERS=1
+# Debian's TBB opens a library in a way that the sanitizers refuse. OpenVINO's own can be told not to.
+tolerant_tbb() { TBB_ENABLE_SANITIZERS=1 LD_LIBRARY_PATH=$PWD/build/openvino/sanitizers "$@"; }
 
 build_sanitized() {
   configure_with_tests clang libclang-rt-dev llvm
@@ -33,7 +33,7 @@ stage_fuzz() {
   rm -rf "$fuzz_folder"
   "$python" -m tests.fuzz.seeds "$fuzz_folder"
   local name
-  for name in ${FUZZERS:-${fuzzers[*]}}; do fuzz "$name"; done
+  for name in ${FUZZERS:-${fuzzers[*]}}; do tolerant_tbb fuzz "$name"; done
 }
 
 stage_sanitize() {
@@ -43,7 +43,7 @@ stage_sanitize() {
   # Python leaks on purpose at exit; the fuzzers look for our leaks. A report must not be captured,
   # since the process ends before pytest can show it. The quick build makes the shared databases.
   FACE_BUILD=$sanitized FACE_FIXTURE_BUILD=build LD_PRELOAD=$runtime ASAN_OPTIONS=detect_leaks=0 \
-    quick_tests --capture=sys -m "not slow and not memory" tests/sql tests/cli/test_import_*.py \
+    tolerant_tbb quick_tests --capture=sys -m "not slow and not memory" tests/sql tests/cli/test_import_*.py \
     tests/cli/test_scores.py
 }
 
@@ -52,5 +52,5 @@ stage_threads() {
   CXX=clang++ configure build/threads -DFACE_SANITIZE=thread -DFACE_WERROR=ON
   compile build/threads sqlite-face
   FACE_BUILD=build/threads TSAN_OPTIONS="halt_on_error=1 ignore_noninstrumented_modules=1" \
-    quick_tests tests/cli/test_threads.py
+    tolerant_tbb quick_tests tests/cli/test_threads.py
 }

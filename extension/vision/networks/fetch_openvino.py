@@ -49,6 +49,8 @@ def place_of(member: str) -> str | None:
     name = Path(member).name
     if any(fnmatch(member, f"openvino/libs/libopenvino{rest}") for rest in LIBRARIES):
         return name.replace(CORE, OWN_CORE).replace(f"_c.so.{ABI}", "_c.so")
+    if member == "openvino/libs/libtbb.so.12":
+        return f"sanitizers/{name}"  # see .ci/sanitize.sh; the product uses the system's
     if fnmatch(member, "openvino/include/openvino/c/*.h"):
         return member.removeprefix("openvino/")
     return f"licences/{name}" if fnmatch(member, "*.dist-info/licenses/*[!/]") else None
