@@ -13,6 +13,10 @@ WRITERS = [
     """face_forget('synthetic/001', '{"models": "drop"}')""",
     "face_index('demo')",
     "face_redetect(1)",
+    "face_store_defaults()",
+    "face_add_all(x'00')",
+    "face_assign()",
+    "face_merge('a', 'b')",
     "face_run('r', 'demo', 'joint')",
     "face_config('unknown_networks', 1)",
 ]
@@ -58,10 +62,11 @@ def test_nor_a_check_however_it_is_spelt_or_wherever(small, small_path, tmp_path
     stranger = connect(small_path if schema == "main" else tmp_path / "other.db", load=False)
     stranger.create_function("face_forget", 1, lambda _: 0)
     stranger.rows(f"CREATE TABLE trap (x CHECK ({call} IS NOT x))")
-    with pytest.raises(sqlite3.DatabaseError, match="unsafe use of face_"):
+    with pytest.raises(sqlite3.DatabaseError, match=r"unsafe use of (face|FACE)_forget"):
         small.rows("INSERT INTO trap VALUES (2)")
     assert stranger.value("SELECT count(*) FROM trap") == 0
-    assert connect(small_path).value("SELECT count(*) FROM face_images WHERE subject = '1'") == 1
+    plain = connect(small_path, load=False)  # newer hosts refuse the whole schema to the extension
+    assert plain.value("SELECT count(*) FROM face_images WHERE subject = '1'") == 1
 
 
 def test_a_column_that_is_named_like_a_writer_is_no_trap(small):
@@ -70,8 +75,9 @@ def test_a_column_that_is_named_like_a_writer_is_no_trap(small):
     assert small.value("SELECT face_index FROM mine") > 0
 
 
-def test_nor_search_which_may_save_templates(small):
-    small.rows("CREATE VIEW trap AS SELECT * FROM face_search('demo', 1, 1)")
+@pytest.mark.parametrize("call", ["face_search('demo', 1, 1)", "face_identify('demo', 1)"])
+def test_nor_search_which_may_save_templates(small, call):
+    small.rows(f"CREATE VIEW trap AS SELECT * FROM {call}")
     with pytest.raises(sqlite3.OperationalError, match="unsafe use"):
         small.rows("SELECT * FROM trap")
 
