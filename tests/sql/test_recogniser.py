@@ -5,6 +5,7 @@ import json
 import sqlite3
 
 import numpy as np
+import onnx
 import pytest
 from PIL import Image
 
@@ -40,12 +41,12 @@ def store(db, network, options, weights=None):
     db.rows(query, network, json.dumps(options), weights)
 
 
-def assert_agrees_with_onnx_runtime(db, onnx, prepare):
+def assert_agrees_with_onnx_runtime(db, network, prepare):
     import onnxruntime  # after tests.product has turned its telemetry off
 
     photo = (LONDON / "images/001_03.jpg").read_bytes()
     crop = np.asarray(Image.open(io.BytesIO(db.value("SELECT face_crop(?, 'net')", photo))))
-    session = onnxruntime.InferenceSession(onnx)
+    session = onnxruntime.InferenceSession(network)
     batch = np.ascontiguousarray(prepare(crop.astype(np.float32))[None], np.float32)
     [expected] = session.run(None, {session.get_inputs()[0].name: batch})
     ours = np.frombuffer(db.value("SELECT face_embed(?, 'net')", photo), np.float32)
@@ -104,3 +105,12 @@ def test_exported_networks_agree_with_onnx_runtime(db, network, options, prepare
 def test_a_wrong_convention_is_refused(db, options, cause):
     with pytest.raises(sqlite3.OperationalError, match=cause):
         store(db, exported([1, 3, 64, 64], scales_itself=True), options)
+
+
+def test_a_network_with_several_outputs_is_no_recogniser(db):
+    model = onnx.load_from_string(network_of(weights()))
+    model.graph.output.add().CopyFrom(
+        onnx.helper.make_tensor_value_info("row", onnx.TensorProto.FLOAT, None)
+    )
+    with pytest.raises(sqlite3.Error, match="has 2 outputs"):
+        store(db, model.SerializeToString(), {"input": "sface"})
