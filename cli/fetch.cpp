@@ -1,12 +1,12 @@
 // The variables that start with HF_ mean what they do to Hugging Face's own tools.
 #include "cli/fetch.h"
 
-#include <cctype>
 #include <cstdlib>
 
 #include "cli/download.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "support/unicode.h"
 
 namespace face::cli {
 namespace {
@@ -25,8 +25,7 @@ std::string without_last_slash(std::string address) {
 }
 
 bool is_offline() {
-  std::string value = variable("HF_HUB_OFFLINE");
-  for (char& letter : value) letter = static_cast<char>(std::tolower(static_cast<uint8_t>(letter)));
+  const std::string value = lower_case(variable("HF_HUB_OFFLINE"));
   return value == "1" || value == "on" || value == "yes" || value == "true";
 }
 

@@ -2,7 +2,6 @@
 
 #include <cstdio>
 #include <cstring>
-#include <fstream>
 #include <string>
 
 #include "support/error.h"
@@ -45,9 +44,7 @@ void write_output(const std::filesystem::path& file, std::string_view content) {
 
 bool is_database(const std::filesystem::path& file) {
   constexpr std::string_view magic = "SQLite format 3";
-  std::string start(magic.size(), '\0');
-  if (is_regular_file(file)) std::ifstream(file).read(start.data(), magic.size());
-  return start == magic;
+  return start_of_file(file, magic.size()) == magic;
 }
 
 }  // namespace face::cli

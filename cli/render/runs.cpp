@@ -14,7 +14,7 @@ void print_runs(store::Session& session, const std::vector<std::string>& runs, F
       const auto ranks = section.identification.find(result.pose);
       const bool has_ranks = ranks != section.identification.end() && !ranks->second.cmc.empty();
       const auto unscored = static_cast<int64_t>(result.failures.total());
-      table.add({section.run, section.split, pose.empty() ? Cell() : pose, percent(result.eer),
+      table.add({section.run, section.split, if_known(pose), percent(result.eer),
                  has_ranks ? percent(ranks->second.cmc.front()) : Cell(),
                  static_cast<int64_t>(result.scored.total()) + unscored, unscored});
     };

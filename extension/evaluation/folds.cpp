@@ -4,6 +4,7 @@
 #include <set>
 
 #include "evaluation/protocol.h"
+#include "support/sorted.h"
 
 namespace face::evaluation {
 namespace {
@@ -49,8 +50,7 @@ std::vector<int64_t> images_of(const std::vector<Sample>& samples) {
   std::vector<int64_t> ids;
   for (const Sample& sample : samples)
     ids.insert(ids.end(), sample.images.begin(), sample.images.end());
-  std::ranges::sort(ids);
-  ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
+  sort_unique(ids);
   return ids;
 }
 

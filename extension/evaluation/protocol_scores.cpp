@@ -5,6 +5,7 @@
 #include <map>
 
 #include "evaluation/fold_training.h"
+#include "support/sorted.h"
 
 namespace face::evaluation {
 namespace {
@@ -178,8 +179,7 @@ std::vector<size_t> ProtocolScores::opponents_of(const Sample& probe) const {
          pair != listed.end() && pair->first == id; ++pair) {
       opponents.push_back(by_image_.at(pair->second));
     }
-    std::ranges::sort(opponents);
-    opponents.erase(std::unique(opponents.begin(), opponents.end()), opponents.end());
+    sort_unique(opponents);
     return opponents;
   }
   std::vector<bool> is_itself(scorer_->gallery().size());

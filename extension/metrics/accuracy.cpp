@@ -1,7 +1,6 @@
 #include "metrics/accuracy.h"
 
 #include <cmath>
-#include <numeric>
 
 #include "metrics/rates.h"
 
@@ -37,9 +36,7 @@ std::optional<double> most_accurate_threshold(Scores scores) {
   }
   if (best.empty()) return HUGE_VAL;
   const double above = best[best.size() / 2];
-  const double below = score_below(scores, above).value_or(above);
-  const double middle = std::midpoint(below, above);
-  return middle > below ? middle : above;  // they may be adjacent, or infinite
+  return between(score_below(scores, above).value_or(above), above);
 }
 
 std::optional<TrueAccepts> tar_at_far(const ScoreSet& scores, double far) {

@@ -1,6 +1,6 @@
 // How much an equal error rate would change with other people.
 //
-// TrialsOfKind that share a person are correlated, so people are resampled, in both roles at once.
+// Trials that share a person are correlated, so people are resampled, in both roles at once.
 // Each resample gives every subject a Poisson(1) weight, and a trial the product of its subjects'
 // weights. A weight depends only on the subject's name, the seed and the resample's number.
 // Resamples of different sets therefore correspond, and can be averaged or subtracted one by one.

@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <limits>
-#include <numeric>
 
 #include "metrics/rates.h"
 
@@ -24,12 +23,6 @@ double mean_error(Tally rejected, Tally all) {
   return (static_cast<double>(rejected.genuine) / all.genuine +
           static_cast<double>(all.impostor - rejected.impostor) / all.impostor) /
          2;
-}
-
-// A threshold that rejects `lower` and accepts `upper`, even if they are adjacent or infinite.
-double between(double lower, double upper) {
-  const double middle = std::midpoint(lower, upper);
-  return middle > lower ? middle : upper;
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numeric>
 
 #include "support/error.h"
 
@@ -51,6 +52,11 @@ std::optional<double> score_below(Scores scores, double value) {
     if (below > 0) nearest = std::max(nearest.value_or(-infinity), kind[below - 1]);
   }
   return nearest;
+}
+
+double between(double lower, double upper) {
+  const double middle = std::midpoint(lower, upper);
+  return middle > lower ? middle : upper;
 }
 
 std::optional<double> fmr(Scores scores, double threshold) {

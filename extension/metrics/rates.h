@@ -25,6 +25,9 @@ size_t count_up_to(std::span<const double> scores, double threshold);
 std::optional<double> score_above(Scores scores, double value);
 std::optional<double> score_below(Scores scores, double value);
 
+// A threshold that rejects `lower` and accepts `upper`, even if they are adjacent or infinite.
+double between(double lower, double upper);
+
 std::optional<double> fmr(Scores scores, double threshold);
 std::optional<double> fnmr(Scores scores, double threshold);
 std::optional<double> hter(Scores scores, double threshold);

@@ -9,18 +9,7 @@
 namespace face::sql {
 namespace {
 
-// Empty text, like an absent number, is NULL.
-void add_cell(Row& row, std::string_view text) {
-  text.empty() ? row.emplace_back() : row.emplace_back(std::string(text));
-}
-
-template <typename Number>
-void add_cell(Row& row, const std::optional<Number>& number) {
-  using Stored = std::conditional_t<std::is_integral_v<Number>, int64_t, double>;
-  number ? row.emplace_back(Stored{*number}) : row.emplace_back();
-}
-
-void add_cells(Row& row, const auto&... values) { (add_cell(row, values), ...); }
+void add_cells(Row& row, const auto&... values) { (row.push_back(if_known(values)), ...); }
 
 std::string_view outcome_name(const store::Decision& decision) {
   return std::array{"match", "no match", "undecided"}.at(static_cast<size_t>(decision.outcome));
@@ -38,9 +27,9 @@ std::unique_ptr<TableRows> quality_rows(store::Session& session, const Arguments
   Row row;
   add_cells(row, std::optional(flaw.empty()), flaw.empty() ? "" : "the photo " + flaw);
   for (size_t i = 0; i < vision::quality_limits.size(); ++i) {
-    add_cell(row, quality ? std::optional((*quality)[i]) : std::nullopt);
+    add_cells(row, quality ? std::optional((*quality)[i]) : std::nullopt);
   }
-  add_cell(row, novelty);
+  add_cells(row, novelty);
   return listed_rows({row});
 }
 
@@ -88,9 +77,9 @@ std::unique_ptr<TableRows> identification_rows(store::Session& session,
        identify(snapshot, *model, std::string(arguments.label(0, "gallery_name")),
                 face_at(arguments, 1, "probe"), deciding_from(options))) {
     Row& row = rows.emplace_back();
-    add_cell(row, face);
+    add_cells(row, face);
     for (size_t side = 0; side < 4; ++side)
-      add_cell(row, box ? std::optional((*box)[side]) : std::nullopt);
+      add_cells(row, box ? std::optional((*box)[side]) : std::nullopt);
     const std::string candidate = hit ? hit->subject : "";
     add_cells(row, outcome_name(decision),
               decision.outcome == store::Outcome::match ? candidate : "",

@@ -3,14 +3,14 @@
 #include <algorithm>
 #include <cctype>
 
+#include "support/unicode.h"
+
 namespace face::sql {
 namespace {
 
 // Errs towards finding a call: any word after a CHECK that a bracket or a comment follows.
-void add_calls(std::string sql, std::set<std::string>& names) {
-  std::ranges::transform(sql, sql.begin(), [](char letter) {
-    return letter >= 'A' && letter <= 'Z' ? letter + 32 : letter;
-  });
+void add_calls(std::string_view definition, std::set<std::string>& names) {
+  const std::string sql = lower_case(definition);
   constexpr std::string_view word = "abcdefghijklmnopqrstuvwxyz0123456789_";
   constexpr std::string_view gap =
       " \t\n\v\f\r\"'`]\xEF\xBB\xBF";  // SQLite skips a byte-order mark
@@ -38,10 +38,10 @@ void StoredCalls::refuse(store::Database& database, const std::string& function)
     if (probe.is_newly_compiled() || !by_schema_.contains(schema)) {
       by_schema_.erase(schema);
       std::set<std::string> names;
-      for (std::string& sql : database.strings(fmt::format(
+      for (const std::string& sql : database.strings(fmt::format(
                "SELECT sql FROM {} WHERE lower(type) NOT IN ('trigger', 'view', 'index')",
                table))) {
-        add_calls(std::move(sql), names);
+        add_calls(sql, names);
       }
       by_schema_[schema] = std::move(names);
     }

@@ -1,6 +1,7 @@
 #include "support/files.h"
 
 #include <cstring>
+#include <fstream>
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -49,6 +50,14 @@ Bytes read_file(const std::filesystem::path& path, size_t limit) {
   }
   content.resize(filled);
   return content;
+}
+
+std::string start_of_file(const std::filesystem::path& path, size_t size) {
+  std::error_code absent;
+  if (!is_regular_file(path, absent)) return {};
+  std::string start(size, '\0');
+  start.resize(std::ifstream(path).read(start.data(), std::ssize(start)).gcount());
+  return start;
 }
 
 PendingFile::PendingFile(std::filesystem::path path) : path_(std::move(path)) {

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <string>
 
 #include "support/bytes.h"
 
@@ -13,6 +14,9 @@ inline constexpr size_t max_blob_bytes = 1'000'000'000;  // SQLite's default lim
 
 // Throws Error, naming the file and the cause, if it cannot be read or is larger than `limit`.
 Bytes read_file(const std::filesystem::path& path, size_t limit = max_blob_bytes);
+
+// Up to `size` of its first bytes. Empty unless it is a regular file: a pipe might never answer.
+std::string start_of_file(const std::filesystem::path& path, size_t size);
 
 // A file that appears whole or not at all: it is written under another name, and removed unless it
 // is committed. A new one is readable by its owner only, since it may hold faces or names. A device

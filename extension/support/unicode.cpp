@@ -53,6 +53,14 @@ std::string valid_utf8(std::string_view text) {
   return valid;
 }
 
+std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  for (char& letter : lower) {
+    if (letter >= 'A' && letter <= 'Z') letter += 'a' - 'A';
+  }
+  return lower;
+}
+
 std::string utf8_of(char32_t code) {
   std::array<utf8proc_uint8_t, 4> bytes{};
   const auto character = static_cast<utf8proc_int32_t>(code);
@@ -100,10 +108,10 @@ std::string name_likeness(std::string_view name) {
        mapped(normal_name(name), UTF8PROC_COMPOSE | UTF8PROC_COMPAT | UTF8PROC_CASEFOLD |
                                      UTF8PROC_IGNORE | UTF8PROC_LUMP)) {
     if (letter == ' ' && like.ends_with('/')) continue;  // after a dataset's prefix
-    like += letter == '_' ? ' ' : letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
+    like += letter == '_' ? ' ' : letter;
   }
   if (like.ends_with('.')) like.pop_back();  // as Windows does to a folder's name
-  return like;
+  return lower_case(like);
 }
 
 }  // namespace face

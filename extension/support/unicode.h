@@ -10,6 +10,9 @@ namespace face {
 // Each byte that is not part of a UTF-8 character becomes U+FFFD.
 std::string valid_utf8(std::string_view text);
 
+// Only ASCII letters change.
+std::string lower_case(std::string_view text);
+
 // One character.
 std::string utf8_of(char32_t code);
 

@@ -4,7 +4,7 @@
 
 #include "loader/datasets/feret.h"
 #include "loader/text/rows.h"
-#include "loader/text/text.h"
+#include "support/unicode.h"
 
 namespace face::loader {
 namespace {

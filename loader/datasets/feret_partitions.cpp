@@ -6,7 +6,7 @@
 #include "loader/datasets/feret.h"
 #include "loader/formats/pattern.h"
 #include "loader/formats/xml.h"
-#include "loader/text/text.h"
+#include "support/unicode.h"
 
 namespace face::loader {
 namespace {

@@ -4,6 +4,7 @@
 #include "loader/datasets/feret.h"
 #include "loader/formats/xml.h"
 #include "loader/text/text.h"
+#include "support/unicode.h"
 
 namespace face::loader {
 namespace {

@@ -7,7 +7,7 @@
 #include "loader/formats/pair_list.h"
 #include "loader/formats/pattern.h"
 #include "loader/text/archive.h"
-#include "loader/text/text.h"
+#include "support/unicode.h"
 
 namespace face::loader {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "evaluation/split.h"
 #include "loader/formats/pattern.h"
-#include "loader/text/text.h"
+#include "support/unicode.h"
 
 namespace face::loader {
 namespace {

@@ -5,8 +5,8 @@
 
 #include <re2/re2.h>
 
-#include "loader/text/text.h"
 #include "support/error.h"
+#include "support/unicode.h"
 
 namespace face::loader {
 namespace {

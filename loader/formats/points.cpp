@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "loader/formats/pattern.h"
-#include "loader/text/text.h"
 #include "store/images/landmarks.h"
 #include "support/files.h"
 #include "support/unicode.h"

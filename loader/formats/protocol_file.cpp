@@ -8,7 +8,7 @@
 #include "loader/scores/columns.h"
 #include "loader/text/archive.h"
 #include "loader/text/rows.h"
-#include "loader/text/text.h"
+#include "support/unicode.h"
 
 namespace face::loader {
 namespace {

@@ -1,12 +1,11 @@
 #include "loader/formats/tree.h"
 
 #include <algorithm>
-#include <array>
-#include <fstream>
 #include <set>
 
-#include "loader/text/text.h"
 #include "support/error.h"
+#include "support/files.h"
+#include "support/unicode.h"
 #include "vision/decode.h"
 
 namespace face::loader {
@@ -35,20 +34,13 @@ const std::set<std::string_view> system_folders = {
 
 bool is_packed(const fs::path& path) { return lower_case(path.extension().string()) == ".bz2"; }
 
-bool has_photo_signature(const fs::path& path) {
-  std::error_code unknown;
-  if (!is_regular_file(path, unknown)) return false;  // a pipe would never answer
-  std::array<char, 32> start{};
-  const auto size = std::ifstream(path, std::ios::binary).read(start.data(), start.size()).gcount();
-  return vision::starts_like_photo(bytes_of({start.data(), static_cast<size_t>(size)}));
-}
-
 File describe_file(const fs::path& path, std::string relative) {
   const fs::path name = is_packed(path) ? path.stem() : path.filename();
   File file{path, std::move(relative), name.stem(), lower_case(name.extension().string())};
   const bool is_known = file.is_photo() || file.holds_points() ||
                         unsupported.contains(file.extension) || texts.contains(file.extension);
-  file.starts_like_photo = !is_known && has_photo_signature(path);
+  file.starts_like_photo =
+      !is_known && vision::starts_like_photo(bytes_of(start_of_file(path, 32)));
   return file;
 }
 

@@ -11,7 +11,7 @@
 #include "loader/scores/lists.h"
 #include "loader/scores/matrix.h"
 #include "loader/scores/openbr.h"
-#include "loader/text/text.h"
+#include "support/unicode.h"
 
 namespace face::loader {
 namespace {

@@ -11,9 +11,9 @@
 #include <archive_entry.h>
 
 #include "loader/records.h"
-#include "loader/text/text.h"
 #include "support/error.h"
 #include "support/shared_library.h"
+#include "support/unicode.h"
 
 namespace face::loader {
 namespace {

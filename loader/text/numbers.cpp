@@ -5,7 +5,7 @@
 #include <charconv>
 #include <string>
 
-#include "loader/text/text.h"
+#include "support/unicode.h"
 
 namespace face::loader {
 namespace {

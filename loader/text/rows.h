@@ -90,7 +90,7 @@ class Rows {
 
   const std::string& name() const { return name_; }
   Delimiter delimiter() const { return delimiter_; }
-  size_t bytes() const { return text_.size(); }
+
   size_t line() const { return line_; }
   std::string where() const { return where(line_); }  // "scores.csv:12"
 

@@ -9,6 +9,7 @@
 #include "loader/text/archive.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "support/unicode.h"
 
 namespace face::loader {
 namespace {
@@ -73,14 +74,6 @@ std::string_view trim(std::string_view text) {
     }
   }
   return text;
-}
-
-std::string lower_case(std::string_view text) {
-  std::string lower(text);
-  for (char& letter : lower) {
-    if (letter >= 'A' && letter <= 'Z') letter += 'a' - 'A';
-  }
-  return lower;
 }
 
 std::string snake_case(std::string_view text) {

@@ -16,8 +16,6 @@ Bytes read_text(const std::filesystem::path& file);
 // Without spaces, tabs and no-break spaces at either end.
 std::string_view trim(std::string_view text);
 
-std::string lower_case(std::string_view text);
-
 // Lower case, with one _ for each run of spaces and ASCII punctuation between words.
 std::string snake_case(std::string_view text);
 

@@ -1,7 +1,6 @@
 #include "loader/vectors/vector_list.h"
 
 #include <algorithm>
-#include <fstream>
 #include <memory>
 
 #include "loader/records.h"
@@ -10,6 +9,7 @@
 #include "loader/text/text.h"
 #include "store/images/npy.h"
 #include "support/files.h"
+#include "support/unicode.h"
 
 namespace face::loader {
 
@@ -32,11 +32,9 @@ auto naming_file(std::string_view file, Read read) {
   }
 }
 
-std::string start_of(const std::filesystem::path& file) {
-  std::string start(8, '\0');
-  std::error_code absent;
-  if (is_regular_file(file, absent)) std::ifstream(file).read(start.data(), std::ssize(start));
-  return start;
+// Whether a file starts as a .npy does. A pipe is not looked into.
+bool is_npy_file(const std::filesystem::path& file) {
+  return store::is_npy(bytes_of(start_of_file(file, 8)));
 }
 
 // `owner` keeps the array's bytes.
@@ -132,7 +130,7 @@ class Npz {
 
 VectorList read_any_vectors(const VectorFile& request) {
   const bool is_npz =
-      start_of(request.file).starts_with("PK") && !lower_case(request.file).ends_with(".zip");
+      start_of_file(request.file, 2) == "PK" && !lower_case(request.file).ends_with(".zip");
   if (is_npz) {
     const Npz npz(request.file);
     return naming_file(request.file, [&] { return npz.read(request.array); });
@@ -164,10 +162,6 @@ std::optional<std::vector<std::string>> labels_in_column(
 }
 
 }  // namespace
-
-bool is_npy_file(const std::filesystem::path& file) {
-  return store::is_npy(bytes_of(start_of(file)));
-}
 
 std::vector<std::string> read_labels(const std::filesystem::path& file,
                                      const std::vector<std::string_view>& headings) {

@@ -36,9 +36,6 @@ std::vector<std::string> read_labels(const std::filesystem::path& file,
 extern const std::vector<std::string_view> name_headings;
 extern const std::vector<std::string_view> subject_headings;
 
-// Whether a file starts as a .npy does. A pipe is not looked into.
-bool is_npy_file(const std::filesystem::path& file);
-
 // From a header with a column `vector`, or numbered columns; or from rows of numbers after a name
 // and perhaps a subject.
 VectorList read_vector_table(const std::filesystem::path& file, bool has_names_elsewhere);

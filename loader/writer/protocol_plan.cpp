@@ -4,6 +4,7 @@
 #include <set>
 
 #include "store/records/protocols.h"
+#include "support/sorted.h"
 
 namespace face::loader {
 namespace {
@@ -11,12 +12,6 @@ namespace {
 std::optional<ImageKey> find_image(const Dataset& dataset, const Catalogue& catalogue,
                                    const std::string& name) {
   return dataset.names_loosely ? catalogue.find_loosely(name) : catalogue.find(name);
-}
-
-template <typename T>
-void sort_unique(std::vector<T>& items) {
-  std::sort(items.begin(), items.end());
-  items.erase(std::unique(items.begin(), items.end()), items.end());
 }
 
 void put_in_order(ProtocolRows& rows) {

@@ -246,9 +246,8 @@ Table folds_table(const Report& report) {
   for (const Section& section : report.sections) {
     for (const FoldResult& fold : section.folds) {
       add_row(table, section,
-              {fold.fold, fold.threshold ? Cell(*fold.threshold) : Cell(), percent(fold.accuracy),
-               percent(fold.eer), count(fold.scored.genuine), count(fold.scored.impostor),
-               count(fold.failures)});
+              {fold.fold, if_known(fold.threshold), percent(fold.accuracy), percent(fold.eer),
+               count(fold.scored.genuine), count(fold.scored.impostor), count(fold.failures)});
     }
   }
   return table;

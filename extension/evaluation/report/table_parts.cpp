@@ -9,8 +9,6 @@
 namespace face::report {
 namespace {
 
-Cell if_known(const std::optional<int64_t>& number) { return number ? Cell(*number) : Cell(); }
-
 void add_once(std::vector<std::string>& lines, const Section& section, const std::string& words) {
   const std::string line = fmt::format("{}: {}.", section.run, words);
   if (!words.empty() && std::ranges::count(lines, line) == 0) lines.push_back(line);
@@ -49,7 +47,7 @@ void add_row(Table& table, const Section& section, Row cells) {
   const std::string words = provenance.in_words();
   cells.insert(cells.begin(), {section.run, section.split});
   cells.insert(cells.end(), {if_known(provenance.shared_subjects),
-                             if_known(provenance.shared_photos), words.empty() ? Cell() : words});
+                             if_known(provenance.shared_photos), if_known(words)});
   table.rows.push_back(std::move(cells));
 }
 

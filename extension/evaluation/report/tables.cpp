@@ -260,14 +260,14 @@ Table runs_table(const Report& report) {
        {"trained_subjects", "Subjects"},
        label("version", "Version"),
        label("shared_options", "Options")});
-  const auto text = [](const std::string& known) { return known.empty() ? Cell() : known; };
-  const auto number = [](std::optional<int64_t> known) { return known ? Cell(*known) : Cell(); };
+
   for (const Section& section : report.sections) {
     const Provenance& own = section.provenance;
     if (own.method.empty()) continue;
     add_row(table, section,
-            {text(own.protocol), text(own.method), text(own.model), number(own.trained_images),
-             number(own.trained_subjects), own.version, text(own.options)});
+            {if_known(own.protocol), if_known(own.method), if_known(own.model),
+             if_known(own.trained_images), if_known(own.trained_subjects), own.version,
+             if_known(own.options)});
   }
   return table;
 }

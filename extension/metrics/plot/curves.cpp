@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "metrics/rates.h"
+#include "support/sorted.h"
 
 namespace face::metrics {
 namespace {
@@ -51,8 +52,7 @@ std::vector<Point> error_curve(Scores scores) {
   std::vector<double> thresholds;
   add_thresholds(scores.genuine, thresholds);
   add_thresholds(scores.impostor, thresholds);
-  std::sort(thresholds.begin(), thresholds.end());
-  thresholds.erase(std::unique(thresholds.begin(), thresholds.end()), thresholds.end());
+  sort_unique(thresholds);
 
   std::vector<Point> points;
   for (const double threshold : thresholds) {

@@ -84,8 +84,7 @@ std::unique_ptr<TableRows> fit_rows(store::Session& session, const Arguments& ar
   std::vector<Row> rows;
   for (const store::Fit& fit :
        measure_fits(snapshot, gallery_if_named(arguments), likening_at(arguments, 1))) {
-    rows.push_back({fit.image_id, fit.subject, fit.score ? Cell(*fit.score) : Cell(),
-                    fit.doubt.empty() ? Cell() : Cell(fit.doubt)});
+    rows.push_back({fit.image_id, fit.subject, if_known(fit.score), if_known(fit.doubt)});
   }
   return listed_rows(std::move(rows));
 }

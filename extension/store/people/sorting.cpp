@@ -5,6 +5,7 @@
 #include "methods/clustering/linkage.h"
 #include "store/db/schema.h"
 #include "store/people/subjects.h"
+#include "support/sorted.h"
 
 namespace face::store {
 namespace {
@@ -69,8 +70,7 @@ Assigned store_people(Database& database, StoredFaces& stored, const People& bef
 
 std::vector<Clustered> cluster_images(Session& session, std::vector<int64_t> ids,
                                       const Likening& likening) {
-  std::ranges::sort(ids);
-  ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
+  sort_unique(ids);
   Snapshot snapshot(session);
   snapshot.expect_ids();
   if (ids.empty()) return {};
