@@ -23,10 +23,6 @@ const std::map<std::string, loader::OnConflict> conflict_choices = {
     {"keep", loader::OnConflict::keep},
     {"replace", loader::OnConflict::replace}};
 
-std::string counted(size_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
 size_t count_subjects(const loader::Dataset& dataset) {
   std::set<std::string> subjects;
   for (const loader::ListedImage& image : dataset.images)
@@ -54,27 +50,27 @@ void set_pose_angles(loader::Dataset& dataset, std::string_view setting) {
   if (!used) throw Error("--pose: no image has the pose {}", quote(setting.substr(0, equals)));
 }
 
-void print_notes(std::FILE* stream, const loader::Dataset& dataset, const loader::Summary& summary,
-                 std::string_view database_path) {
-  const auto say = [&](std::string_view line) { fmt::print(stream, "{}\n", printable(line)); };
-  const auto list = [&](const std::vector<std::string>& images, std::string_view having) {
-    if (images.empty()) return;
-    say(fmt::format("Stored with {}, as failures to acquire ({}): {}", having, images.size(),
-                    loader::first_few(images)));
-  };
-  for (const std::string& message : summary.skipped) say("Skipped " + message);
-  list(summary.without_face, "no face");
-  list(summary.several_faces, "several faces of similar size");
+void print_remarks(std::FILE* stream, const loader::Dataset& dataset,
+                   const loader::Summary& summary, std::string_view database_path) {
+  print_notes(stream, summary.skipped, "Skipped ");
+  loader::Notes faceless;
+  loader::note(faceless, "no face, as failures to acquire", summary.without_face);
+  loader::note(faceless, "several faces of similar size, as failures to acquire",
+               summary.several_faces);
+  print_notes(stream, faceless, "Stored with ");
   if (!summary.several_faces.empty()) {
-    say("To pick one, give its landmarks, or its number (1 is the largest) with --redetect: as a "
-        "manifest's face_number, or to `enrol --subject NAME --face N`.");
+    fmt::print(stream,
+               "To pick one, give its landmarks, or its number (1 is the largest) with --redetect: "
+               "as a manifest's face_number, or to `enrol --subject NAME --face N`.\n");
   }
-  for (const std::string& note : dataset.notes) say("Note: " + note);
-  for (const std::string& note : summary.notes) say("Note: " + note);
+  print_notes(stream, dataset.notes, "Note: ");
+  print_notes(stream, summary.notes, "Note: ");
   if (summary.used_cascade) {
-    say("No detector is stored, so missing landmarks rely on OpenCV's near-frontal cascades.");
-    say(fmt::format("For all poses, run `sqlite-face init {}` and import again with --redetect.",
-                    database_path));
+    fmt::print(
+        stream,
+        "No detector is stored, so missing landmarks rely on OpenCV's near-frontal cascades.\n"
+        "For all poses, run `sqlite-face init {}` and import again with --redetect.\n",
+        printable(database_path));
   }
 }
 
@@ -109,18 +105,6 @@ DatabaseOptions database_for_import(DatabaseOptions database, const loader::Writ
   database.writes_nothing = options.dry_run;
   if (options.dry_run && !std::filesystem::exists(database.path)) database.path = ":memory:";
   return database;
-}
-
-void print_counts(const std::vector<std::pair<std::string, size_t>>& counts, Format format) {
-  std::vector<std::string> columns;
-  Row row;
-  for (const auto& [name, count] : counts) {
-    columns.push_back(name);
-    row.emplace_back(static_cast<int64_t>(count));
-  }
-  TablePrinter table(columns, format);
-  table.add(row);
-  table.finish();
 }
 
 void add_import_options(CLI::App& app, Importing what, ImportOptions& options) {
@@ -175,7 +159,7 @@ void import_dataset(const DatabaseOptions& database, const loader::Dataset& data
     print_summary(dataset, summary, path, options.dry_run);
   } else {
     print_counts(counts_of(dataset, summary), format);
-    print_notes(stderr, dataset, summary, path);
+    print_remarks(stderr, dataset, summary, path);
   }
 }
 
@@ -200,14 +184,17 @@ void print_summary(const loader::Dataset& dataset, const loader::Summary& summar
                    std::string_view database_path, bool dry_run) {
   if (!dataset.images.empty()) {
     fmt::print("{} of {}: {} new, {} updated, {} already stored\n",
-               counted(dataset.images.size(), "image"), counted(count_subjects(dataset), "subject"),
-               summary.added, summary.updated, summary.unchanged);
+               counted(dataset.images.size(), "image", "images"),
+               counted(count_subjects(dataset), "subject", "subjects"), summary.added,
+               summary.updated, summary.unchanged);
   }
   for (const loader::ProtocolSummary& protocol : summary.protocols) {
-    fmt::print("Protocol {}: {}, {}{}\n", printable(protocol.name), counted(protocol.folds, "fold"),
-               counted(protocol.trials, "trial"), protocol.changed ? "" : " (already stored)");
+    fmt::print("Protocol {}: {}, {}{}\n", printable(protocol.name),
+               counted(protocol.folds, "fold", "folds"),
+               counted(protocol.trials, "trial", "trials"),
+               protocol.changed ? "" : " (already stored)");
   }
-  print_notes(stdout, dataset, summary, database_path);
+  print_remarks(stdout, dataset, summary, database_path);
   if (dry_run) fmt::print("Dry run: nothing was written.\n");
 }
 

@@ -31,9 +31,6 @@ loader::Dataset with_pose_angles(loader::Dataset dataset, const ImportOptions& o
 // The database to open for an import: a dry run neither creates nor upgrades a file.
 DatabaseOptions database_for_import(DatabaseOptions database, const loader::WriteOptions& options);
 
-// One row, under those names.
-void print_counts(const std::vector<std::pair<std::string, size_t>>& counts, Format format);
-
 // Stores the dataset, or with a dry run checks it, and prints the outcome.
 void import_dataset(const DatabaseOptions& database, const loader::Dataset& dataset,
                     const loader::WriteOptions& options, Format format = Format::aligned);

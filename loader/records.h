@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "evaluation/protocol.h"
+#include "loader/notes.h"
 #include "support/bytes.h"
 #include "vision/image.h"
 
@@ -55,13 +56,7 @@ struct Dataset {
   std::vector<ClaimedPair> claims;
   bool names_loosely = false;  // the protocols' names need not be exact: see Catalogue
   std::set<std::filesystem::path> landmark_files;  // those that belong to one of the images
-  std::vector<std::string> notes;  // for the user: what is missing or was left out, and why
-
-  // Notes "<what> (12): a, b, c, ...", unless there are no items.
-  void note(std::string_view what, const std::vector<std::string>& items);
-
-  // Notes the subjects that stay different people, but are more often a slip of the keyboard.
-  void note_look_alikes(const std::set<std::string>& names);
+  Notes notes;
 };
 
 // "feret/00042", or the name alone if `dataset` is empty.
@@ -69,8 +64,5 @@ std::string prefixed(std::string_view dataset, std::string_view name);
 
 // A number if `text` is one that loses nothing by being stored so. 007 and 12E3 stay text.
 Attribute to_attribute(std::string_view text);
-
-// "a, b, c, ..." for a message.
-std::string first_few(const std::vector<std::string>& items);
 
 }  // namespace face::loader

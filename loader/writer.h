@@ -45,7 +45,7 @@ struct Summary {
   std::vector<std::string> several_faces;  // likewise
   bool used_cascade = false;
   std::vector<ProtocolSummary> protocols;
-  std::vector<std::string> notes;
+  Notes notes;
 };
 
 // Creates the tables if they are missing. Inside a transaction of the caller's, nothing is

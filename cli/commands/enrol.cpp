@@ -56,7 +56,7 @@ loader::Dataset gather(const Request& request) {
       continue;
     }
     const loader::Tree tree = loader::walk(path);
-    note_left_out(dataset, tree);
+    note_left_out(dataset.notes, tree);
     for (const loader::File& file : tree.files) {
       files.push_back(file);
       if (!file.is_photo()) continue;

@@ -21,7 +21,7 @@ void print(const loader::ScoreImport& summary, Format format) {
                percent(set.eer)});
   }
   table.finish();
-  for (const std::string& note : summary.notes) fmt::print(stderr, "{}\n", printable(note));
+  print_notes(stderr, summary.notes);
   if (summary.added == 0) fmt::print(stderr, "These scores were already stored.\n");
 }
 

@@ -21,8 +21,7 @@ void run(const Request& request) {
   const loader::VectorSummary summary =
       import_vectors(connection.session(), request.vectors, write);
   clear_progress();
-  const bool is_for_people = request.format == Format::aligned;
-  if (is_for_people) {
+  if (request.format == Format::aligned) {
     fmt::print(
         "{} vectors of {} numbers: {} as new images, {} for stored images, {} already stored\n",
         summary.vectors, summary.dimensions, summary.added, summary.attached, summary.unchanged);
@@ -35,8 +34,8 @@ void run(const Request& request) {
                   {"skipped", summary.skipped}},
                  request.format);
   }
-  std::FILE* const stream = is_for_people ? stdout : stderr;
-  for (const std::string& note : summary.notes) fmt::print(stream, "Note: {}\n", printable(note));
+  std::FILE* const stream = stream_for_notes(request.format);
+  print_notes(stream, summary.notes, "Note: ");
   if (write.dry_run) fmt::print(stream, "Dry run: nothing was written.\n");
 }
 

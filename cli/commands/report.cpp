@@ -50,20 +50,16 @@ bool names_score_files(Request& request, const CLI::App& file_options) {
   return true;
 }
 
-void print_notes(const std::vector<std::string>& notes) {
-  for (const std::string& note : notes) fmt::print(stderr, "{}\n", printable(note));
-}
-
 report::Report analyse(const Request& request, bool from_files) {
   if (from_files && !request.scope.needs_database()) {
     Job job(request.database.threads.value_or(available_threads()));
     report::Report report = loader::analyse(request.scores, request.scope, job);
-    print_notes(report.notes);
+    print_notes(stderr, report.notes);
     return report;
   }
   Connection connection(request.database, from_files ? Access::create : Access::existing);
   if (from_files)
-    print_notes(loader::import_scores(connection.session(), request.scores, false).notes);
+    print_notes(stderr, loader::import_scores(connection.session(), request.scores, false).notes);
   return report::analyse(connection.session(), request.scope);
 }
 

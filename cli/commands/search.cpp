@@ -26,7 +26,7 @@ std::vector<std::string> listed_probes(const std::vector<std::string>& names) {
     }
     const loader::PhotoFolder folder(name);
     for (const loader::File& file : folder.photos) probes.push_back(file.path);
-    for (const std::string& note : folder.notes) fmt::print(stderr, "Note: {}\n", printable(note));
+    print_notes(stderr, folder.notes, "Note: ");
   }
   return probes;
 }

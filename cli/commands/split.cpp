@@ -12,8 +12,9 @@ void define(CLI::App& app) {
     const evaluation::Split split =
         split_stored(Connection(database, Access::existing).database(), *options);
     loader::Dataset dataset{.protocols = {split.protocol}};
-    dataset.note("subjects without a gallery image, who are impostors only", split.without_gallery);
-    dataset.note("subjects without a probe", split.without_probe);
+    loader::note(dataset.notes, "subjects without a gallery image, who are impostors only",
+                 split.without_gallery);
+    loader::note(dataset.notes, "subjects without a probe", split.without_probe);
     return dataset;
   });
   app.add_option("PROTOCOL", options->name, "The new protocol's name")->required();

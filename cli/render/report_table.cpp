@@ -71,10 +71,8 @@ void print_table(const report::Table& table, const TableRequest& request) {
 }
 
 void print_table_notes(const std::vector<std::string>& notes, Format format) {
-  const bool is_for_people = format == Format::aligned;
-  if (is_for_people && !notes.empty()) fmt::print("\n");
-  for (const std::string& note : notes)
-    fmt::print(is_for_people ? stdout : stderr, "{}\n", printable(note));
+  if (format == Format::aligned && !notes.empty()) fmt::print("\n");
+  print_notes(stream_for_notes(format), notes);
 }
 
 }  // namespace face::cli

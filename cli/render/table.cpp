@@ -130,6 +130,27 @@ void print_rows(store::Statement& statement, Format format, const std::vector<Ro
   printer.finish();
 }
 
+void print_counts(const std::vector<std::pair<std::string, size_t>>& counts, Format format) {
+  std::vector<std::string> columns;
+  Row row;
+  for (const auto& [name, count] : counts) {
+    columns.push_back(name);
+    row.emplace_back(static_cast<int64_t>(count));
+  }
+  TablePrinter table(columns, format);
+  table.add(row);
+  table.finish();
+}
+
+void print_notes(std::FILE* stream, const std::vector<std::string>& notes,
+                 std::string_view prefix) {
+  for (const std::string& note : notes) fmt::print(stream, "{}{}\n", prefix, printable(note));
+}
+
+std::string counted(size_t count, std::string_view one, std::string_view several) {
+  return fmt::format("{} {}", count, count == 1 ? one : several);
+}
+
 std::string csv_field(std::string_view text) {
   std::string field(text);
   if (text.find_first_of("=+-@\t\r") == 0) {

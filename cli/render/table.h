@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <cstdio>
 #include <functional>
 #include <string>
 #include <string_view>
@@ -41,6 +42,21 @@ struct Rounding {
 void print_rows(store::Statement& statement, Format format,
                 const std::vector<Rounding>& rounded = {},
                 const std::function<void()>& at_each_row = {});
+
+// One row, under those names.
+void print_counts(const std::vector<std::pair<std::string, size_t>>& counts, Format format);
+
+// Each on a line of its own, after `prefix`.
+void print_notes(std::FILE* stream, const std::vector<std::string>& notes,
+                 std::string_view prefix = "");
+
+// Notes are part of what people read, and stay out of what programs do.
+inline std::FILE* stream_for_notes(Format format) {
+  return format == Format::aligned ? stdout : stderr;
+}
+
+// "1 face" or "2 faces".
+std::string counted(size_t count, std::string_view one, std::string_view several);
 
 // Quoted where CSV needs it, and behind an apostrophe where a spreadsheet would see a formula.
 std::string csv_field(std::string_view text);

@@ -71,9 +71,7 @@ void import_batch(store::Session& session, std::span<const Waiting> batch,
 
 PhotoFolder::PhotoFolder(const std::filesystem::path& root) {
   Tree tree = walk(root);
-  Dataset left_out;
-  note_left_out(left_out, tree);
-  notes = std::move(left_out.notes);
+  note_left_out(notes, tree);
   std::erase_if(tree.files, std::not_fn(&File::is_photo));
   photos = std::move(tree.files);
   if (photos.empty())

@@ -16,7 +16,7 @@ struct PhotoFolder {
   explicit PhotoFolder(const std::filesystem::path& root);
 
   std::vector<File> photos;
-  std::vector<std::string> notes;  // what was left out, and why
+  Notes notes;
 };
 
 struct CollectionSummary {

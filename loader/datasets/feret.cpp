@@ -125,7 +125,8 @@ Dataset read_feret(const std::filesystem::path& root, const FeretOptions& option
     if (is_reduced({image.file})) image.landmarks.clear();  // they are for the full size
     if (image.landmarks.empty()) without_points.push_back(image.name);
   }
-  dataset.note("images that come without landmarks, and so rely on the detector", without_points);
+  note(dataset.notes, "images that come without landmarks, and so rely on the detector",
+       without_points);
 
   add_lucey_chen(dataset, options.seed);
   add_feret_partitions(dataset, lists);

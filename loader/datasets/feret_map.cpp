@@ -67,7 +67,7 @@ void add_feret_map(Dataset& dataset, std::span<const File> files) {
     if (image.subject != before)
       moved.push_back(fmt::format("{} is {}", image.name, image.subject));
   }
-  dataset.note("gray photos whose subject the colour release corrects", moved);
+  note(dataset.notes, "gray photos whose subject the colour release corrects", moved);
 }
 
 }  // namespace face::loader

@@ -80,8 +80,8 @@ Dataset read_folder(const std::filesystem::path& root, const FolderOptions& opti
         return fields ? std::optional(from_fields(file, *fields, options.dataset)) : std::nullopt;
       });
   settle_attributes(dataset);
-  dataset.note("folders taken for one person each, with all the folders in them (see --pattern)",
-               doubtful);
+  note(dataset.notes,
+       "folders taken for one person each, with all the folders in them (see --pattern)", doubtful);
   add_point_files(dataset, tree.files, options.landmarks);
   require_landmarks_used(dataset, options.landmarks);
   return dataset;

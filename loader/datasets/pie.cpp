@@ -116,8 +116,8 @@ void add_kim_kittler(Dataset& dataset, const PieOptions& options) {
       lacking.push_back("no " + *absent);
     }
   }
-  dataset.note("subjects left out of pie/kim-kittler (see --set, --cameras and --flashes)",
-               lacking);
+  note(dataset.notes, "subjects left out of pie/kim-kittler (see --set, --cameras and --flashes)",
+       lacking);
 
   const std::vector<evaluation::Share> halves = evaluation::deal(people, {1, 1}, options.seed);
   Protocol protocol{.name = "pie/kim-kittler", .may_lack_images = true};

@@ -83,9 +83,9 @@ void add_kim_kittler(Dataset& dataset, uint64_t seed) {
   for (const auto& [subject, images] : people) {
     if (images.gallery.size() != 1 || images.probes.size() != 9) incomplete.push_back(subject);
   }
-  dataset.note(
-      "subjects of xm2vts/kim-kittler without one frontal image (see --frontal) and nine others",
-      incomplete);
+  note(dataset.notes,
+       "subjects of xm2vts/kim-kittler without one frontal image (see --frontal) and nine others",
+       incomplete);
   if (people.size() != 295) {
     dataset.notes.push_back(
         fmt::format("xm2vts/kim-kittler has {} subjects; the paper has 295", people.size()));

@@ -211,16 +211,16 @@ void add_point_files(Dataset& dataset, std::span<const File> tree, const Landmar
       image.landmarks.merge(landmarks);
     }
   }
-  dataset.note(
-      "landmark files not used, as their number of points is of no known scheme; say which "
-      "are the eyes and nose with --points",
-      unknown);
+  note(dataset.notes,
+       "landmark files not used, as their number of points is of no known scheme; say which "
+       "are the eyes and nose with --points",
+       unknown);
   std::vector<std::string> strays;
   for (const File& file : files) {
     if (file.holds_points() && !dataset.landmark_files.contains(file.path))
       strays.push_back(file.relative);
   }
-  dataset.note("landmark files not used, as they are named like no photo", strays);
+  note(dataset.notes, "landmark files not used, as they are named like no photo", strays);
 }
 
 void require_landmarks_used(const Dataset& dataset, const LandmarkOptions& options) {

@@ -53,10 +53,10 @@ std::optional<size_t> survey_columns(Rows& rows, Dataset& dataset) {
   for (size_t i = 0; i < rows.columns().size(); ++i) {
     if (!known.contains(i) && !rows.columns()[i].empty()) unknown.push_back(rows.columns()[i]);
   }
-  dataset.note(
-      "columns not used, as they are not protocol, fold, split, role, path, gallery, probe, "
-      "template, media or closed_set",
-      unknown);
+  note(dataset.notes,
+       "columns not used, as they are not protocol, fold, split, role, path, gallery, probe, "
+       "template, media or closed_set",
+       unknown);
   return kind;
 }
 

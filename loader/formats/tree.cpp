@@ -93,15 +93,15 @@ Tree walk(const fs::path& root) {
   return tree;
 }
 
-void note_left_out(Dataset& dataset, const Tree& tree) {
+void note_left_out(Notes& notes, const Tree& tree) {
   std::vector<std::string> unreadable, others;
   for (const File& file : tree.files) {
     if (file.is_photo() || file.holds_points()) continue;
     (unsupported.contains(file.extension) ? unreadable : others).push_back(file.relative);
   }
-  dataset.note("left out, as of a type that must first be converted to JPEG or PNG", unreadable);
-  dataset.note("left out, as hidden or a system's own", tree.passed_over);
-  dataset.note("files that are not photos", others);
+  note(notes, "left out, as of a type that must first be converted to JPEG or PNG", unreadable);
+  note(notes, "left out, as hidden or a system's own", tree.passed_over);
+  note(notes, "files that are not photos", others);
 }
 
 std::vector<File> list_files(std::span<const fs::path> roots) {
@@ -129,9 +129,9 @@ Dataset collect_photos(const Tree& tree, std::string_view expected, const Recogn
   }
 
   Dataset dataset;
-  dataset.note(fmt::format("left out, as not {}", expected), strangers);
-  dataset.note("left out, as copies of other files", copies);
-  note_left_out(dataset, tree);
+  note(dataset.notes, fmt::format("left out, as not {}", expected), strangers);
+  note(dataset.notes, "left out, as copies of other files", copies);
+  note_left_out(dataset.notes, tree);
   if (chosen.empty()) {
     throw Error("{}: found no photo that is {}{}", tree.root.string(), expected,
                 dataset.notes.empty() ? "" : "; " + dataset.notes.front());

@@ -40,7 +40,7 @@ Tree walk(const std::filesystem::path& root);
 inline std::vector<File> list_files(const std::filesystem::path& root) { return walk(root).files; }
 
 // Notes everything in the tree that is neither a photo nor a file of landmarks.
-void note_left_out(Dataset& dataset, const Tree& tree);
+void note_left_out(Notes& notes, const Tree& tree);
 
 // The files of each root in turn.
 std::vector<File> list_files(std::span<const std::filesystem::path> roots);

@@ -180,7 +180,7 @@ bool emit_matrix(const std::string& file, const Grid& grid, const MatrixTarget& 
     trial.genuine = trial.gallery_subject == trial.probe_subject;
     sink(trial);
   }
-  dataset.note_look_alikes({subjects.begin(), subjects.end()});
+  note_spellings(dataset.notes, {subjects.begin(), subjects.end()});
   dataset.notes.push_back(
       fmt::format("{} was read as a matrix of {} probes by {} gallery samples, in which {} is of "
                   "the subject {}",

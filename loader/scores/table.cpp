@@ -52,8 +52,8 @@ void SubjectColumns::see(const Rows& rows) {
 }
 
 void SubjectColumns::add_to(Dataset& dataset) const {
-  dataset.note("columns left out, since they vary within a subject",
-               {varying_.begin(), varying_.end()});
+  note(dataset.notes, "columns left out, since they vary within a subject",
+       {varying_.begin(), varying_.end()});
   for (const auto& [attribute, values] : values_) {
     if (varying_.contains(attribute)) continue;
     for (const auto& [subject, value] : values) {
@@ -172,7 +172,7 @@ void ScoreTable::compare_subjects(const ScoreRow& trial) {
 void ScoreTable::describe(Dataset& dataset) const {
   constexpr size_t fewest_trials = 20;
   subject_columns_.add_to(dataset);
-  dataset.note_look_alikes(look_alikes_);
+  note_spellings(dataset.notes, look_alikes_);
   if (!header_note_.empty()) dataset.notes.push_back(header_note_);
   if (trials_ >= fewest_trials && (lowest_[1] >= highest_[0] || lowest_[0] >= highest_[1])) {
     dataset.notes.push_back(

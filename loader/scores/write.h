@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "loader/notes.h"
 #include "loader/scores/read.h"
 #include "store/db/session.h"
 
@@ -23,7 +24,7 @@ struct ImportedScores {
 struct ScoreImport {
   std::vector<ImportedScores> sets;
   size_t added = 0;  // rows; none if all were already stored
-  std::vector<std::string> notes;
+  Notes notes;
 };
 
 // A group (run, split, fold and pose) that is already stored with the same trials is left alone.

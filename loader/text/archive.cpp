@@ -10,7 +10,7 @@
 #include <archive.h>
 #include <archive_entry.h>
 
-#include "loader/records.h"
+#include "loader/notes.h"
 #include "support/error.h"
 #include "support/shared_library.h"
 #include "support/unicode.h"

@@ -149,17 +149,18 @@ class VectorImporter {
     return known->second;
   }
 
-  std::vector<std::string> notes() const {
-    Dataset found{.notes = list_.notes};
-    found.note("images left without a vector, as theirs is zero or not finite", bad_);
-    found.note("new images whose subject is not known (see --pattern and --subjects)", unlabelled_);
-    found.note("new images named much like stored ones; if they are those, import with --attach",
-               like_stored_);
-    found.note("stored images that keep their own subject, which is not the file's", relabelled_);
+  Notes notes() const {
+    Notes found = list_.notes;
+    note(found, "images left without a vector, as theirs is zero or not finite", bad_);
+    note(found, "new images whose subject is not known (see --pattern and --subjects)",
+         unlabelled_);
+    note(found, "new images named much like stored ones; if they are those, import with --attach",
+         like_stored_);
+    note(found, "stored images that keep their own subject, which is not the file's", relabelled_);
     std::set<std::string> names;
     for (const auto& [given, name] : subjects_) names.insert(name);
-    found.note_look_alikes(names);
-    return found.notes;
+    note_spellings(found, names);
+    return found;
   }
 
   store::Session& session_;

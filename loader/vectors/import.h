@@ -24,7 +24,7 @@ struct VectorSummary {
   size_t attached = 0;
   size_t unchanged = 0;
   size_t skipped = 0;
-  std::vector<std::string> notes;
+  Notes notes;
 };
 
 // With `skip_bad`, an image whose vector is zero or not finite gets none, and so fails to acquire.

@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "loader/notes.h"
+
 namespace face::loader {
 
 inline constexpr size_t max_array_file_bytes = 8'000'000'000;  // a .npz, also once unpacked
@@ -22,7 +24,7 @@ struct VectorList {
   std::vector<std::string> subjects;  // of each, or none
   size_t size = 0;
   std::function<std::vector<float>(size_t row)> vector;  // it may hold a NaN, or only zeros
-  std::vector<std::string> notes;
+  Notes notes;
 };
 
 // Every vector has a name: without a list of them, its subject's and its row's number.

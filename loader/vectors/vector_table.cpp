@@ -61,7 +61,7 @@ std::optional<VectorColumns> vector_columns_by_header(Rows& rows, VectorList& li
     });
   }
   if (!columns.name) columns.name = rows.column("id");
-  Dataset noted;
+
   std::vector<std::string> unused;
   for (size_t i = 0; i < rows.columns().size(); ++i) {
     const bool is_number = i >= columns.first && i < columns.first + columns.count;
@@ -69,8 +69,7 @@ std::optional<VectorColumns> vector_columns_by_header(Rows& rows, VectorList& li
         !rows.columns()[i].empty())
       unused.push_back(rows.columns()[i]);
   }
-  noted.note("columns not used", unused);
-  list.notes = noted.notes;
+  note(list.notes, "columns not used", unused);
   return columns;
 }
 

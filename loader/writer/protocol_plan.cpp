@@ -238,9 +238,8 @@ std::vector<ProtocolRows> plan_protocols(store::Database& database, const Datase
     ProtocolRows rows = existing_rows(dataset, protocol, catalogue, absent, faults);
     if (!absent.empty()) {
       if (!protocol.may_lack_images) continue;
-      summary.notes.push_back(fmt::format("{} lacks images that were not found ({}): {}",
-                                          protocol.name, absent.size(),
-                                          first_few({absent.begin(), absent.end()})));
+      note(summary.notes, protocol.name + " lacks images that were not found",
+           {absent.begin(), absent.end()});
     }
     ProtocolSummary counts = summarise(rows, catalogue, summary.notes);
     if (counts.trials == 0 && protocol.may_lack_images) {

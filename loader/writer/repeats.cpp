@@ -35,7 +35,7 @@ std::vector<store::Image> images_with(store::Database& database, const std::stri
   return images;
 }
 
-void note_photos(store::Database& database, std::span<const ImageStep> steps, Dataset& found) {
+void note_photos(store::Database& database, std::span<const ImageStep> steps, Notes& notes) {
   std::map<std::string, std::vector<const ImageStep*>> by_photo;
   for (const ImageStep& step : steps) {
     if (step.action != ImageStep::Action::skip && !step.fingerprint.empty())
@@ -55,11 +55,11 @@ void note_photos(store::Database& database, std::span<const ImageStep> steps, Da
   }
   std::ranges::sort(misfiled);
   std::ranges::sort(copies);
-  found.note("identical photos under different subjects, of whom one is wrong", misfiled);
-  found.note("identical photos of one subject, which flatter any trial between them", copies);
+  note(notes, "identical photos under different subjects, of whom one is wrong", misfiled);
+  note(notes, "identical photos of one subject, which flatter any trial between them", copies);
 }
 
-void note_subjects(store::Database& database, std::span<const ImageStep> steps, Dataset& found) {
+void note_subjects(store::Database& database, std::span<const ImageStep> steps, Notes& notes) {
   std::set<std::string> names;
   for (const ImageStep& step : steps) names.insert(step.wanted.image.subject);
   std::set<std::string> likenesses;
@@ -68,18 +68,15 @@ void note_subjects(store::Database& database, std::span<const ImageStep> steps, 
   for (auto rows = database.query("SELECT DISTINCT subject FROM main.face_images"); rows.step();) {
     if (likenesses.contains(name_likeness(rows.text(0)))) names.insert(rows.string(0));
   }
-  found.note_look_alikes(names);
+  note_spellings(notes, names);
 }
 
 }  // namespace
 
-std::vector<std::string> notes_on_repeats(store::Database& database,
-                                          std::span<const ImageStep> steps) {
-  if (steps.empty()) return {};
-  Dataset found;
-  note_subjects(database, steps, found);
-  note_photos(database, steps, found);
-  return found.notes;
+void note_repeats(Notes& notes, store::Database& database, std::span<const ImageStep> steps) {
+  if (steps.empty()) return;
+  note_subjects(database, steps, notes);
+  note_photos(database, steps, notes);
 }
 
 }  // namespace face::loader

@@ -9,7 +9,6 @@
 namespace face::loader {
 
 // Notes those in which the steps have a part, once their photos have been read.
-std::vector<std::string> notes_on_repeats(store::Database& database,
-                                          std::span<const ImageStep> steps);
+void note_repeats(Notes& notes, store::Database& database, std::span<const ImageStep> steps);
 
 }  // namespace face::loader

@@ -117,16 +117,15 @@ class Import {
   }
 
   void add_notes(const ImagePlan& images) {
-    Dataset found{.notes = notes_on_repeats(database_, images.steps)};
-    found.note("kept as they were stored, though they have changed (see --on-conflict)",
-               images.kept);
+    note_repeats(summary_.notes, database_, images.steps);
+    note(summary_.notes, "kept as they were stored, though they have changed (see --on-conflict)",
+         images.kept);
     std::vector<std::string> heif;
     for (const ImageStep& step : images.steps) {
       if (step.action == Action::add && step.needs_libheif) heif.push_back(step.record->name);
     }
-    found.note("HEIC or AVIF photos, for which any machine that uses this database needs libheif",
-               heif);
-    std::ranges::move(found.notes, std::back_inserter(summary_.notes));
+    note(summary_.notes,
+         "HEIC or AVIF photos, for which any machine that uses this database needs libheif", heif);
   }
 
   store::Session& session_;

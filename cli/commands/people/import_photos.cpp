@@ -11,18 +11,12 @@ struct Request {
   store::Collecting collecting;
 };
 
-void print_list(std::string_view what, const std::vector<std::string>& files) {
-  if (files.empty()) return;
-  fmt::print("{} ({}): {}\n", what, files.size(), printable(loader::first_few(files)));
-}
-
 void run(const Request& request) {
   const loader::PhotoFolder folder(request.folder);
   Connection connection(request.database, Access::create);
   const loader::CollectionSummary summary =
       import_photos(connection.session(), folder, request.collecting);
-  for (const std::string& fault : summary.faults)
-    fmt::print(stderr, "Skipped {}\n", printable(fault));
+  print_notes(stderr, summary.faults, "Skipped ");
   if (summary.faults.size() == folder.photos.size()) throw Error("no photo could be read");
 
   fmt::print(
@@ -32,8 +26,10 @@ void run(const Request& request) {
     fmt::print("Faces left out as smaller than {} pixels (--min-size): {}.\n",
                request.collecting.min_size, summary.too_small);
   }
-  print_list("Not searched, since someone was erased from them", summary.forgotten);
-  for (const std::string& note : folder.notes) fmt::print("Note: {}\n", printable(note));
+  loader::Notes unsearched;
+  loader::note(unsearched, "Not searched, since someone was erased from them", summary.forgotten);
+  print_notes(stdout, unsearched);
+  print_notes(stdout, folder.notes, "Note: ");
   if (!connection.database().exists("SELECT 1 FROM main.face_models WHERE kind = 'detector'")) {
     fmt::print("Only near-frontal faces were sought. For all, run `sqlite-face init {}` first.\n",
                request.database.path);

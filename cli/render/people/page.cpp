@@ -4,6 +4,7 @@
 #include <array>
 
 #include "cli/render/base64.h"
+#include "cli/render/table.h"
 #include "metrics/plot/markup.h"
 #include "store/people/subjects.h"
 
@@ -33,10 +34,6 @@ std::string whole_page(const std::string& title, const std::string& lead, const 
 {3}</html>
 )",
                      escape_markup(title), people_style, lead, body);
-}
-
-std::string counted(size_t count, std::string_view one, std::string_view several) {
-  return fmt::format("{} {}", count, count == 1 ? one : several);
 }
 
 std::string picture_html(ByteView jpeg) {
