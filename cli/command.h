@@ -5,6 +5,7 @@
 // `define` adds the options and a callback. To fail, the callback throws Error (exit status 2).
 #pragma once
 
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -31,6 +32,15 @@ struct NoMatch {};
 
 // The positional DB, --threads and --trust.
 void add_database_options(CLI::App& app, DatabaseOptions& options);
+
+// Gives `app` those options, and makes it call `run` with the request that is returned.
+template <typename Request>
+Request& start_command(CLI::App& app, void (*run)(const Request&)) {
+  const auto request = std::make_shared<Request>();
+  add_database_options(app, request->database);
+  app.callback([request, run] { run(*request); });
+  return *request;
+}
 
 // --csv and --json.
 void add_format_options(CLI::App& app, Format& format);

@@ -100,13 +100,11 @@ void run(const Request& request) {
 }
 
 void define(CLI::App& app) {
-  const auto request = std::make_shared<Request>();
-  add_database_options(app, request->database);
+  Request& request = start_command(app, run);
   app.get_option("DB")->required(false)->description("The file to make (default: demo.db)");
-  app.add_option("--people", request->people, "How many heads (default: 60)")
+  app.add_option("--people", request.people, "How many heads (default: 60)")
       ->check(CLI::Range(16, 2000).description(""));
-  app.add_option("--seed", request->seed, "Which population (default: 0)");
-  app.callback([request] { run(*request); });
+  app.add_option("--seed", request.seed, "Which population (default: 0)");
 }
 
 const Command command("demo", "Render synthetic heads, train on them and print error rates",

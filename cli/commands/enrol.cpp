@@ -141,24 +141,21 @@ void run(const Request& request) {
 }
 
 void define(CLI::App& app) {
-  const auto request = std::make_shared<Request>();
-  add_database_options(app, request->database);
-  app.add_option("GALLERY", request->gallery, "The gallery's name")->required();
-  app.add_option("PATH", request->paths,
+  Request& request = start_command(app, run);
+  app.add_option("GALLERY", request.gallery, "The gallery's name")->required();
+  app.add_option("PATH", request.paths,
                  "A folder with one folder per person or, with --subject, photos and folders")
       ->required();
-  CLI::Option* subject = app.add_option("--subject", request->subject, "Whom all the photos show");
-  app.add_option("--pattern", request->folder.pattern, "How paths name people: '{subject}_*'")
+  CLI::Option* subject = app.add_option("--subject", request.subject, "Whom all the photos show");
+  app.add_option("--pattern", request.folder.pattern, "How paths name people: '{subject}_*'")
       ->excludes(subject);
-  app.add_option("--dataset", request->folder.dataset, "A prefix for subject and image names")
+  app.add_option("--dataset", request.folder.dataset, "A prefix for subject and image names")
       ->excludes(subject);
-  app.add_option("--face", request->face, "Which of several faces: 1 is the largest")
+  app.add_option("--face", request.face, "Which of several faces: 1 is the largest")
       ->needs(subject);
-  app.add_option("--model", request->model,
-                 "Store templates for this model (default: the default)");
-  add_import_options(app, Importing::photos, request->importing);
-  add_landmark_options(app, request->folder.landmarks);
-  app.callback([request] { run(*request); });
+  app.add_option("--model", request.model, "Store templates for this model (default: the default)");
+  add_import_options(app, Importing::photos, request.importing);
+  add_landmark_options(app, request.folder.landmarks);
 }
 
 const Command command("enrol", "Add photos to a gallery", define);

@@ -12,18 +12,20 @@ struct Request {
   TableRequest table;
 };
 
+void run(const Request& request) {
+  evaluate_and_print(request.database, request.runs, request.table);
+}
+
 void define(CLI::App& app) {
-  const auto request = std::make_shared<Request>();
-  evaluation::RunRequest& runs = request->runs;
-  add_database_options(app, request->database);
+  Request& request = start_command(app, run);
+  evaluation::RunRequest& runs = request.runs;
   app.add_option("PROTOCOL", runs.protocols,
                  "A name in face_protocols; or several, as a,b or 'cfp/*' or feret/standard")
       ->required();
   app.add_option("METHOD", runs.methods, "Methods to run; fusion fuses the others named");
   add_system_options(app, runs);
   app.add_option("--run", runs.run, "The run's name (default: PROTOCOL/METHOD)");
-  add_table_options(app, request->table);
-  app.callback([request] { evaluate_and_print(request->database, request->runs, request->table); });
+  add_table_options(app, request.table);
 }
 
 const Command command("evaluate", "Train on a protocol, store its scores and print error rates",

@@ -113,6 +113,8 @@ void print_overlap(store::Session& session, const Request& request) {
 }
 
 void run(const Request& request) {
+  if (request.print_sql && request.names.empty()) throw Error("--sql needs DB PROTOCOL NAME");
+  if (request.names.empty()) return list_experiments(request.format);
   std::vector<Experiment> chosen(request.names.size());
   std::ranges::transform(request.names, chosen.begin(), find_experiment);
   Connection connection(request.database, Access::existing);
@@ -137,21 +139,16 @@ void run(const Request& request) {
 }
 
 void define(CLI::App& app) {
-  const auto request = std::make_shared<Request>();
-  add_database_options(app, request->database);
+  Request& request = start_command(app, run);
   app.get_option("DB")->required(false);
-  app.add_option("PROTOCOL", request->protocol, "A name in face_protocols");
-  app.add_option("NAME", request->names, "Experiments to run; with none, they are listed");
-  app.add_option("--options", request->options,
+  app.add_option("PROTOCOL", request.protocol, "A name in face_protocols");
+  app.add_option("NAME", request.names, "Experiments to run; with none, they are listed");
+  app.add_option("--options", request.options,
                  "Training options for every method, as a JSON object; a figure's own prevail");
-  app.add_flag("--sql", request->print_sql, "Print the scripts instead of running them");
-  app.add_option("--figures", request->figures, "Also draw each, as NAME.svg in this folder")
+  app.add_flag("--sql", request.print_sql, "Print the scripts instead of running them");
+  app.add_option("--figures", request.figures, "Also draw each, as NAME.svg in this folder")
       ->type_name("FOLDER");
-  add_format_options(app, request->format);
-  app.callback([request] {
-    if (request->print_sql && request->names.empty()) throw Error("--sql needs DB PROTOCOL NAME");
-    request->names.empty() ? list_experiments(request->format) : run(*request);
-  });
+  add_format_options(app, request.format);
 }
 
 const Command command("experiment", "Reproduce a figure of the papers on a protocol", define);

@@ -95,24 +95,22 @@ void export_images(const Request& request) {
 }
 
 void define_images(CLI::App& app) {
-  const auto request = std::make_shared<Request>();
-  add_database_options(app, request->database);
-  app.add_option("FOLDER", request->destination, "A new or empty folder")->required();
-  app.add_option("--gallery", request->gallery, "Only the photos enrolled in this gallery");
-  app.add_option("--subject", request->subject, "Only this person's photos");
-  app.callback([request] { export_images(*request); });
+  Request& request = start_command(app, export_images);
+  app.add_option("FOLDER", request.destination, "A new or empty folder")->required();
+  app.add_option("--gallery", request.gallery, "Only the photos enrolled in this gallery");
+  app.add_option("--subject", request.subject, "Only this person's photos");
+}
+
+void export_model(const Request& request) {
+  Connection connection(request.database, Access::existing);
+  refuse_to_overwrite(request.destination);
+  write_file(request.destination, store::read_model(connection.database(), request.model));
 }
 
 void define_model(CLI::App& app) {
-  const auto request = std::make_shared<Request>();
-  add_database_options(app, request->database);
-  app.add_option("NAME", request->model, "The model's name")->required();
-  app.add_option("FILE", request->destination, "A new file")->required();
-  app.callback([request] {
-    Connection connection(request->database, Access::existing);
-    refuse_to_overwrite(request->destination);
-    write_file(request->destination, store::read_model(connection.database(), request->model));
-  });
+  Request& request = start_command(app, export_model);
+  app.add_option("NAME", request.model, "The model's name")->required();
+  app.add_option("FILE", request.destination, "A new file")->required();
 }
 
 const Command images("export images", "Write the original photos and a manifest", define_images);

@@ -47,12 +47,10 @@ void run(const Request& request) {
 }
 
 void define(CLI::App& app) {
-  const auto request = std::make_shared<Request>();
-  add_database_options(app, request->database);
-  app.add_option("PROTOCOL", request->protocol, "A name in face_protocols")->required();
-  app.add_flag("--roles", request->roles, "Write each image's role and template instead");
-  app.add_option("-o,--output", request->output, "The file to write (default: standard output)");
-  app.callback([request] { run(*request); });
+  Request& request = start_command(app, run);
+  app.add_option("PROTOCOL", request.protocol, "A name in face_protocols")->required();
+  app.add_flag("--roles", request.roles, "Write each image's role and template instead");
+  app.add_option("-o,--output", request.output, "The file to write (default: standard output)");
 }
 
 const Command command("export protocol", "Write a protocol's trials as CSV", define);

@@ -96,12 +96,10 @@ void export_scores(const Request& request) {
 }
 
 void define(CLI::App& app) {
-  const auto request = std::make_shared<Request>();
-  add_database_options(app, request->database);
-  app.add_option("RUN,--run", request->run, "A run in face_scores")->required();
-  app.add_option("--split", request->split, "dev or eval, if the run has both");
-  app.add_option("-o,--output", request->output, "The file to write (default: standard output)");
-  app.callback([request] { export_scores(*request); });
+  Request& request = start_command(app, export_scores);
+  app.add_option("RUN,--run", request.run, "A run in face_scores")->required();
+  app.add_option("--split", request.split, "dev or eval, if the run has both");
+  app.add_option("-o,--output", request.output, "The file to write (default: standard output)");
 }
 
 const Command command("export scores", "Write a run's scores as CSV that bob reads", define);

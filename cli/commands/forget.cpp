@@ -59,15 +59,13 @@ void run(const Request& request) {
 }
 
 void define(CLI::App& app) {
-  const auto request = std::make_shared<Request>();
-  add_database_options(app, request->database);
-  app.add_option("SUBJECT", request->subjects, "Names in face_subjects");
-  app.add_option("--models", request->models, "What to do with models that were trained on them")
+  Request& request = start_command(app, run);
+  app.add_option("SUBJECT", request.subjects, "Names in face_subjects");
+  app.add_option("--models", request.models, "What to do with models that were trained on them")
       ->check(CLI::IsMember({"retrain", "drop", "keep"}));
-  app.add_flag("--finish", request->only_finish,
+  app.add_flag("--finish", request.only_finish,
                "Name nobody: finish erasing what was deleted in SQL");
-  add_format_options(app, request->format);
-  app.callback([request] { run(*request); });
+  add_format_options(app, request.format);
 }
 
 const Command command("forget", "Erase a person from the database and its side files", define);

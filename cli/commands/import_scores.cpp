@@ -25,20 +25,20 @@ void print(const loader::ScoreImport& summary, Format format) {
   if (summary.added == 0) fmt::print(stderr, "These scores were already stored.\n");
 }
 
+void run(const Request& request) {
+  Connection connection(request.database, Access::any);
+  print(loader::import_scores(connection.session(), request.scores, request.replace),
+        request.format);
+}
+
 void define(CLI::App& app) {
-  const auto request = std::make_shared<Request>();
-  add_database_options(app, request->database);
-  app.add_option("FILE", request->scores.files,
+  Request& request = start_command(app, run);
+  app.add_option("FILE", request.scores.files,
                  "Files of bob, pyeer, Kaldi, VoxCeleb or OpenBR, or CSV with named columns");
-  app.add_option("--run", request->scores.run, "The run's name (default: each file's)");
-  app.add_flag("--replace", request->replace, "Replace stored scores that differ from these");
-  add_format_options(app, request->format);
-  add_score_file_options(app, request->scores);
-  app.callback([request] {
-    Connection connection(request->database, Access::any);
-    print(loader::import_scores(connection.session(), request->scores, request->replace),
-          request->format);
-  });
+  app.add_option("--run", request.scores.run, "The run's name (default: each file's)");
+  app.add_flag("--replace", request.replace, "Replace stored scores that differ from these");
+  add_format_options(app, request.format);
+  add_score_file_options(app, request.scores);
 }
 
 const Command command("import scores", "Import another system's scores as a run", define);

@@ -40,9 +40,8 @@ void run(const Request& request) {
 }
 
 void define(CLI::App& app) {
-  const auto request = std::make_shared<Request>();
-  loader::VectorImport& vectors = request->vectors;
-  add_database_options(app, request->database);
+  Request& request = start_command(app, run);
+  loader::VectorImport& vectors = request.vectors;
   app.add_option("FILE", vectors.files.file, "A .npy or .npz file, or a table")->required();
   app.add_option("--names", vectors.files.names, "The images' names, one for each vector")
       ->type_name("LIST");
@@ -59,11 +58,10 @@ void define(CLI::App& app) {
       ->type_name("NAME");
   app.add_flag("--attach", vectors.attaches,
                "Every name is a stored image's, but for its extension or leading folders");
-  app.add_flag("--skip-bad", request->options.write.skip_bad,
+  app.add_flag("--skip-bad", request.options.write.skip_bad,
                "Count an image whose vector is zero or not finite as a failure to acquire");
-  add_import_options(app, Importing::protocols, request->options);
-  add_format_options(app, request->format);
-  app.callback([request] { run(*request); });
+  add_import_options(app, Importing::protocols, request.options);
+  add_format_options(app, request.format);
 }
 
 const Command command("import vectors", "Import another system's embeddings", define);

@@ -85,13 +85,6 @@ void remove_model(const Request& request) {
   fmt::print("removed {}\n", quote(request.name));
 }
 
-Request& start_command(CLI::App& app, void (*run)(const Request&)) {
-  const auto request = std::make_shared<Request>();
-  add_database_options(app, request->database);
-  app.callback([request, run] { run(*request); });
-  return *request;
-}
-
 void add_storing_options(CLI::App& app, Request& request) {
   app.add_flag("--default", request.storing.make_default, "Use it wherever no model is named");
   app.add_flag("--replace", request.storing.replace, "Overwrite another model of this name");

@@ -60,19 +60,17 @@ void run(const Request& request) {
 }
 
 void define(CLI::App& app) {
-  const auto request = std::make_shared<Request>();
-  add_database_options(app, request->database);
-  app.add_option("GALLERY", request->gallery, "The gallery's name")->required();
-  app.add_option("PROBE", request->probes,
+  Request& request = start_command(app, run);
+  app.add_option("GALLERY", request.gallery, "The gallery's name")->required();
+  app.add_option("PROBE", request.probes,
                  "Photo files, folders of them, or stored images' names or ids")
       ->required();
-  app.add_option("-k", request->decision.k, "How many subjects to list for each face (default: 5)");
-  add_decision_options(app, request->decision);
-  add_format_options(app, request->format);
+  app.add_option("-k", request.decision.k, "How many subjects to list for each face (default: 5)");
+  add_decision_options(app, request.decision);
+  add_format_options(app, request.format);
   app.footer(
       "--fmr is per search, and so allows for the gallery's size.\n"
       "Exit status: 0 if every probe matches someone, 1 if not, 2 undecided or error.");
-  app.callback([request] { run(*request); });
 }
 
 const Command command("search", "Find the best matches for a face in a gallery", define);

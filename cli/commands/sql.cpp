@@ -54,19 +54,19 @@ void run_standard_input(store::Database& database, Format format) {
   }
 }
 
+void run(const Request& request) {
+  Connection connection(request.database, Access::any);
+  add_file_functions(sql::Registry(connection.shared_session()));
+  if (request.scripts.empty()) run_standard_input(connection.database(), request.format);
+  for (const std::string& script : request.scripts) {
+    run_script(connection.database(), script, request.format);
+  }
+}
+
 void define(CLI::App& app) {
-  const auto request = std::make_shared<Request>();
-  add_database_options(app, request->database);
-  app.add_option("SQL", request->scripts, "Statements to run (default: standard input)");
-  add_format_options(app, request->format);
-  app.callback([request] {
-    Connection connection(request->database, Access::any);
-    add_file_functions(sql::Registry(connection.shared_session()));
-    if (request->scripts.empty()) run_standard_input(connection.database(), request->format);
-    for (const std::string& script : request->scripts) {
-      run_script(connection.database(), script, request->format);
-    }
-  });
+  Request& request = start_command(app, run);
+  app.add_option("SQL", request.scripts, "Statements to run (default: standard input)");
+  add_format_options(app, request.format);
 }
 
 const Command command("sql", "Run SQL with the face functions loaded", define);

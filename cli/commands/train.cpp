@@ -91,20 +91,18 @@ void run(const Request& request) {
 }
 
 void define(CLI::App& app) {
-  const auto request = std::make_shared<Request>();
-  add_database_options(app, request->database);
-  app.add_option("METHOD", request->method, "Such as patch_whole or dense")->required();
-  app.add_option("--name", request->name, "The model's name (default: METHOD)");
+  Request& request = start_command(app, run);
+  app.add_option("METHOD", request.method, "Such as patch_whole or dense")->required();
+  app.add_option("--name", request.name, "The model's name (default: METHOD)");
   CLI::Option* protocol = app.add_option(
-      "--protocol", request->protocol,
+      "--protocol", request.protocol,
       "Train on its world sets, one model per fold, named NAME/FOLD (default: on all images)");
-  app.add_option("--fold", request->fold, "Only this fold")->needs(protocol);
-  app.add_option("--where", request->condition, "An SQL condition on face_images");
-  app.add_option("--options", request->options, "Training options, as a JSON object");
-  app.add_flag("--default", request->storing.make_default, "Use this model where none is named");
-  app.add_flag("--replace", request->storing.replace, "Replace a model of the same name");
-  add_format_options(app, request->format);
-  app.callback([request] { run(*request); });
+  app.add_option("--fold", request.fold, "Only this fold")->needs(protocol);
+  app.add_option("--where", request.condition, "An SQL condition on face_images");
+  app.add_option("--options", request.options, "Training options, as a JSON object");
+  app.add_flag("--default", request.storing.make_default, "Use this model where none is named");
+  app.add_flag("--replace", request.storing.replace, "Replace a model of the same name");
+  add_format_options(app, request.format);
 }
 
 const Command command("train", "Train a model and store it", define);

@@ -15,7 +15,8 @@ struct Request {
   Format format = Format::aligned;
 };
 
-void run(Request request) {
+void run(const Request& given) {
+  Request request = given;
   const bool has_database = !request.probe.empty();
   if (!has_database) {
     request.probe =
@@ -41,19 +42,17 @@ void run(Request request) {
 }
 
 void define(CLI::App& app) {
-  const auto request = std::make_shared<Request>();
-  add_database_options(app, request->database);
-  app.add_option("GALLERY", request->gallery, "A photo file, or a stored image's name or id")
+  Request& request = start_command(app, run);
+  app.add_option("GALLERY", request.gallery, "A photo file, or a stored image's name or id")
       ->required();
-  app.add_option("PROBE", request->probe, "Likewise");
-  app.add_option("--subject", request->decision.subject,
+  app.add_option("PROBE", request.probe, "Likewise");
+  app.add_option("--subject", request.decision.subject,
                  "Whom the probe is claimed to show; GALLERY then names a gallery");
-  add_decision_options(app, request->decision);
-  add_format_options(app, request->format);
+  add_decision_options(app, request.decision);
+  add_format_options(app, request.format);
   app.footer(
       "With two photo files and no DB, it uses the default networks that `init` fetched.\n"
       "Exit status: 0 match, 1 no match, 2 undecided or error.");
-  app.callback([request] { run(*request); });
 }
 
 const Command command("verify", "Say whether two faces are the same person", define);

@@ -37,16 +37,14 @@ void run(const Request& request) {
 }
 
 void define(CLI::App& app) {
-  const auto request = std::make_shared<Request>();
-  add_database_options(app, request->database);
-  app.add_option("FOLDER", request->folder, "Photos, at any depth")->required();
-  app.add_option("--min-size", request->collecting.min_size,
+  Request& request = start_command(app, run);
+  app.add_option("FOLDER", request.folder, "Photos, at any depth")->required();
+  app.add_option("--min-size", request.collecting.min_size,
                  fmt::format("Leave out faces smaller than this, in pixels (default: {})",
                              store::default_min_size))
       ->check(CLI::Range(0, store::largest_min_size).description(""));
-  app.add_flag("--again", request->collecting.again,
+  app.add_flag("--again", request.collecting.again,
                "Also search the photos that were searched before");
-  app.callback([request] { run(*request); });
 }
 
 const Command command("import photos", "Import every face of every photo in a folder", define);

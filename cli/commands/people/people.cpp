@@ -17,25 +17,18 @@ struct Request {
   Format format = Format::aligned;
 };
 
-// Makes `app` a command on an existing database, and gives the request for its other options.
-Request& on_database(CLI::App& app, void (*run)(store::Database&, const Request&)) {
-  const auto request = std::make_shared<Request>();
-  add_database_options(app, request->database);
-  app.callback([request, run] {
-    Connection connection(request->database, Access::existing);
-    run(connection.database(), *request);
-  });
-  return *request;
-}
-
-void list_galleries(store::Database& database, const Request& request) {
+void list_galleries(const Request& request) {
+  Connection connection(request.database, Access::existing);
+  store::Database& database = connection.database();
   store::Statement rows = database.query(
       "SELECT gallery, count(DISTINCT subject) AS people, count(*) AS images"
       " FROM main.face_enrolments JOIN main.face_images ON id = image_id GROUP BY gallery");
   print_rows(rows, request.format);
 }
 
-void list_people(store::Database& database, const Request& request) {
+void list_people(const Request& request) {
+  Connection connection(request.database, Access::existing);
+  store::Database& database = connection.database();
   if (request.gallery) require_gallery(database, *request.gallery);
   store::Statement rows = database.query(
       "SELECT subject, count(*) AS images, (SELECT group_concat(DISTINCT gallery)"
@@ -48,12 +41,16 @@ void list_people(store::Database& database, const Request& request) {
   print_rows(rows, request.format);
 }
 
-void rename_person(store::Database& database, const Request& request) {
+void rename_person(const Request& request) {
+  Connection connection(request.database, Access::existing);
+  store::Database& database = connection.database();
   rename_subject(database, request.subject, request.name);
   fmt::print("Renamed {} to {}.\n", quote(request.subject), quote(request.name));
 }
 
-void merge_people(store::Database& database, const Request& request) {
+void merge_people(const Request& request) {
+  Connection connection(request.database, Access::existing);
+  store::Database& database = connection.database();
   const std::string& into = request.subjects.back();
   store::Transaction transaction(database);
   int64_t moved = 0;
@@ -63,7 +60,9 @@ void merge_people(store::Database& database, const Request& request) {
   fmt::print("Images that went to {}: {}.\n", quote(into), moved);
 }
 
-void move_faces(store::Database& database, const Request& request) {
+void move_faces(const Request& request) {
+  Connection connection(request.database, Access::existing);
+  store::Database& database = connection.database();
   store::Transaction transaction(database);
   std::optional<std::string> name = request.to;
   for (const int64_t id : request.ids) name = move_face(database, id, name);
@@ -72,23 +71,23 @@ void move_faces(store::Database& database, const Request& request) {
 }
 
 void define_galleries(CLI::App& app) {
-  add_format_options(app, on_database(app, list_galleries).format);
+  add_format_options(app, start_command(app, list_galleries).format);
 }
 
 void define_people(CLI::App& app) {
-  Request& request = on_database(app, list_people);
+  Request& request = start_command(app, list_people);
   app.add_option("GALLERY", request.gallery, "Only this gallery's images");
   add_format_options(app, request.format);
 }
 
 void define_rename(CLI::App& app) {
-  Request& request = on_database(app, rename_person);
+  Request& request = start_command(app, rename_person);
   app.add_option("SUBJECT", request.subject, "The present name, such as unnamed-12")->required();
   app.add_option("NAME", request.name, "A name that nobody has")->required();
 }
 
 void define_merge(CLI::App& app) {
-  app.add_option("SUBJECT", on_database(app, merge_people).subjects,
+  app.add_option("SUBJECT", start_command(app, merge_people).subjects,
                  "Two or more subjects; the last one's name stays")
       ->required()
       ->expected(2, -1)
@@ -96,7 +95,7 @@ void define_merge(CLI::App& app) {
 }
 
 void define_move(CLI::App& app) {
-  Request& request = on_database(app, move_faces);
+  Request& request = start_command(app, move_faces);
   app.add_option("IMAGE_ID", request.ids, "The faces, as `show` numbers them")->required();
   app.add_option("--to", request.to, "Whose they are (default: a new, unnamed person's)");
 }

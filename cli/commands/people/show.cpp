@@ -86,23 +86,21 @@ void run(const Request& request) {
 }
 
 void define(CLI::App& app) {
-  const auto request = std::make_shared<Request>();
-  store::AlbumRequest& album = request->album;
-  add_database_options(app, request->database);
-  app.add_option("-o,--output", request->output, "The HTML file to write")->required();
+  Request& request = start_command(app, run);
+  store::AlbumRequest& album = request.album;
+  app.add_option("-o,--output", request.output, "The HTML file to write")->required();
   CLI::Option* gallery = app.add_option("--gallery", album.gallery, "Only this gallery's images");
   CLI::Option* subject = app.add_option("--subject", album.subjects, "Only these people");
   app.add_option("--faces", album.most_faces,
                  fmt::format("The most to show of each person (default: {})", album.most_faces))
       ->check(CLI::Range(1, 1'000'000).description(""));
-  CLI::Option* search = app.add_option("--search", request->probes,
+  CLI::Option* search = app.add_option("--search", request.probes,
                                        "Show these probes beside their hits in the gallery")
                             ->needs(gallery)
                             ->excludes(subject);
-  app.add_option("-k", request->k, "How many subjects to show for each probe (default: 5)")
+  app.add_option("-k", request.k, "How many subjects to show for each probe (default: 5)")
       ->needs(search);
   add_likening_options(app, album.likening, "The mean likeness below which a face is doubtful");
-  app.callback([request] { run(*request); });
 }
 
 const Command command("show", "Write a page of the people and their faces", define);

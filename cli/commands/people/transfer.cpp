@@ -54,19 +54,15 @@ void import_galleries(const Request& request) {
 }
 
 void define_export(CLI::App& app) {
-  const auto request = std::make_shared<Request>();
-  add_database_options(app, request->database);
-  app.add_option("GALLERY", request->gallery, "The gallery's name")->required();
-  app.add_option("FILE", request->file, "A new file")->required();
-  app.callback([request] { export_gallery(*request); });
+  Request& request = start_command(app, export_gallery);
+  app.add_option("GALLERY", request.gallery, "The gallery's name")->required();
+  app.add_option("FILE", request.file, "A new file")->required();
 }
 
 void define_import(CLI::App& app) {
-  const auto request = std::make_shared<Request>();
-  add_database_options(app, request->database);
-  app.add_option("FILE", request->file, "From `export gallery`, or another database")->required();
-  app.add_option("--gallery", request->gallery, "Only this one of the file's galleries");
-  app.callback([request] { import_galleries(*request); });
+  Request& request = start_command(app, import_galleries);
+  app.add_option("FILE", request.file, "From `export gallery`, or another database")->required();
+  app.add_option("--gallery", request.gallery, "Only this one of the file's galleries");
 }
 
 const Command exporting("export gallery", "Write a gallery to a file, for `import gallery`",
