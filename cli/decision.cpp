@@ -55,15 +55,6 @@ void NamedFace::bind_to(store::Statement& statement) const {
   std::visit([&](const auto& value) { statement.bind_more(value); }, value_);
 }
 
-store::Statement prepare_with_model(store::Database& database, fmt::format_string<const char*> sql,
-                                    const std::optional<std::string>& model) {
-  return database.prepare(fmt::format(sql, static_cast<const char*>(model ? ", ?" : "")));
-}
-
-void bind_model(store::Statement& statement, const std::optional<std::string>& model) {
-  if (model) statement.bind_more(*model);
-}
-
 store::Statement identify(store::Database& database, std::string_view columns,
                           const std::string& gallery, const NamedFace& probe,
                           const DecisionOptions& options) {

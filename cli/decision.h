@@ -38,12 +38,6 @@ class NamedFace {
   std::variant<int64_t, Bytes, std::string> value_;  // an id, a file, or a vector as JSON
 };
 
-// Prepares `sql`, with "{}" standing for ", ?" if a model is named and for nothing if not.
-// The model is the last parameter: call bind_model() after the others.
-store::Statement prepare_with_model(store::Database& database, fmt::format_string<const char*> sql,
-                                    const std::optional<std::string>& model);
-void bind_model(store::Statement& statement, const std::optional<std::string>& model);
-
 // Those columns of the rows of face_identify.
 store::Statement identify(store::Database& database, std::string_view columns,
                           const std::string& gallery, const NamedFace& probe,

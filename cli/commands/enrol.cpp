@@ -1,14 +1,11 @@
 // sqlite-face enrol: adds photos to a gallery and stores their templates, wholly or not at all.
 #include <fmt/format.h>
 
-#include "cli/commands/people/look_alikes.h"
-#include "cli/decision.h"
 #include "cli/importing.h"
 #include "loader/datasets/folder.h"
 #include "loader/formats/tree.h"
 #include "store/decisions/assess.h"
-#include "store/gallery/gallery.h"
-#include "store/images/intake.h"
+#include "store/people/enrolment.h"
 #include "support/files.h"
 #include "vision/decode.h"
 
@@ -71,45 +68,16 @@ loader::Dataset gather(const Request& request) {
   return dataset;
 }
 
-std::vector<int64_t> enrol_faces(store::Database& database, const std::string& gallery,
-                                 const std::vector<int64_t>& ids) {
-  std::vector<int64_t> enrolled;
-  for (const int64_t id : ids) {
-    if (id == 0 || !has_face(database, id)) continue;
-    enrol(database, gallery, id);
-    enrolled.push_back(id);
+void print_doubts(const store::Enrolment& enrolment) {
+  for (const store::Duplicate& pair : enrolment.look_alikes) {
+    fmt::print("{} looks like {} (likeness {:.2f}). If they are one person, `merge` them.\n",
+               quote(pair.subject), quote(pair.other), pair.score);
   }
-  return enrolled;
-}
-
-// Without one obvious model there is nothing to store yet; the first search will do it.
-void store_templates(store::Database& database, const Request& request) {
-  if (!request.model && !default_model_in(database)) return;
-  store::Statement index = prepare_with_model(database, "SELECT face_index(?{})", request.model);
-  bind_model(index.bind(request.gallery), request.model);
-  index.run();
-}
-
-std::string unusable_notes(store::Database& database, const Request& request,
-                           const std::vector<int64_t>& enrolled) {
-  if (!request.model && !default_model_in(database)) return {};
-  store::Statement rows = prepare_with_model(
-      database,
-      "SELECT name, reason FROM json_each(?) AS enrolled CROSS JOIN main.face_images AS image ON "
-      "image.id = value"
-      " CROSS JOIN face_quality(image.id{}) WHERE NOT usable ORDER BY reason, name",
-      request.model);
-  bind_model(rows.bind(fmt::format("[{}]", fmt::join(enrolled, ","))), request.model);
-  std::map<std::string, std::vector<std::string>> names;
-  while (rows.step()) names[rows.string(1)].push_back(rows.string(0));
-  std::string notes;
-  for (const auto& [reason, some] : names) {
-    notes += fmt::format("Not a usable reference, as {} ({}): {}\n", reason, some.size(),
-                         printable(loader::first_few(some)));
-  }
-  if (!notes.empty())
-    notes += "Only a good probe can match such a photo. Enrol a better one too.\n";
-  return notes;
+  loader::Notes poor;
+  for (const auto& [flaw, names] : enrolment.poor_references) loader::note(poor, flaw, names);
+  print_notes(stdout, poor, "Not a usable reference, as the photo ");
+  if (!poor.empty())
+    fmt::print("Only a good probe can match such a photo. Enrol a better one too.\n");
 }
 
 void run(const Request& request) {
@@ -117,27 +85,23 @@ void run(const Request& request) {
   const loader::WriteOptions& options = request.importing.write;
   if (options.dry_run) return import_dataset(request.database, dataset, options);
   Connection connection(request.database, Access::create);
-  store::Database& database = connection.database();
-  store::Transaction transaction(database);
+  store::Transaction transaction(connection.database());
   const loader::Summary summary = loader::write(connection.session(), dataset, options);
-  const std::vector<std::string> newcomers = newcomers_to(database, request.gallery, summary.ids);
-  const std::vector<int64_t> enrolled = enrol_faces(database, request.gallery, summary.ids);
-  if (enrolled.empty()) {
+  const store::Enrolment enrolment =
+      enrol_images(connection.session(), request.gallery, summary.ids, request.model);
+  if (enrolment.images == 0) {
     store::Snapshot snapshot(connection.session());
     throw Error("nothing was enrolled: {}",
                 summary.several_faces.empty()
                     ? "the photo " + no_face_flaw(snapshot)
                     : "there are several faces of similar size; pick one with --face");
   }
-  store_templates(database, request);
-  const std::string unusable = unusable_notes(database, request, enrolled);
-  const std::string look_alikes =
-      look_alike_notes(connection.session(), request.gallery, request.model, newcomers);
+
   transaction.commit();
   print_summary(dataset, summary, request.database.path);
-  fmt::print("Enrolled {} of {} photos in gallery {}.\n", enrolled.size(), summary.ids.size(),
+  fmt::print("Enrolled {} of {} photos in gallery {}.\n", enrolment.images, summary.ids.size(),
              quote(request.gallery));
-  fmt::print("{}{}", look_alikes, unusable);
+  print_doubts(enrolment);
 }
 
 void define(CLI::App& app) {
