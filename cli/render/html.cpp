@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "cli/render/base64.h"
 #include "cli/render/figures.h"
+#include "cli/render/page_frame.h"
 #include "evaluation/report/tables.h"
 #include "metrics/plot/markup.h"
 
@@ -16,17 +16,7 @@ constexpr std::string_view style_sheet =
 #include "style.inc"
     ;
 
-constexpr std::string_view page_template = R"(<!DOCTYPE html>
-<html lang="en">
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy"
-      content="default-src 'none'; style-src 'unsafe-inline'; img-src data:">
-<title>Verification report</title>
-<style>{}</style>
-<h1>Verification report</h1>
-{}
-<h2>Definitions</h2>
+constexpr std::string_view definitions = R"(<h2>Definitions</h2>
 <p class="small">A trial is accepted when its score is at least the threshold. The false match rate
 (FMR) is the share of impostor trials accepted, and the false non-match rate (FNMR) the share of
 genuine trials rejected; their mean is the half total error rate (HTER). The equal error rate (EER)
@@ -35,7 +25,6 @@ is the least at any threshold that does not exceed that FMR, and is left out whe
 few to resolve it. Intervals are percentiles of {} bootstrap resamples of the subjects, in the
 gallery and probe roles at once. FNIR and FPIR are the false negative and false positive
 identification rates. Made by sqlite-face.</p>
-</html>
 )";
 
 std::string cell_html(const Cell& cell, const Column& column) {
@@ -68,13 +57,9 @@ std::string row_html(const Table& table, size_t index) {
   return html + "</tr>\n";
 }
 
-std::string portrait_html(const Portrait& portrait) {
-  const std::string picture =
-      portrait.png.empty()
-          ? R"(<span class="absent">no photo</span>)"
-          : fmt::format(R"(<img alt="{0}" title="{0}" src="data:image/png;base64,{1}">)",
-                        escape_markup(portrait.image), cli::base64(portrait.png));
-  return fmt::format("<div>{}{}</div>", picture, escape_markup(portrait.subject));
+std::string side_html(const MistakenFace& face) {
+  return fmt::format(R"(<div title="{}">{}{}</div>)", escape_markup(face.image),
+                     cli::picture_html(face.jpeg, face.image), escape_markup(face.subject));
 }
 
 class Page {
@@ -101,7 +86,8 @@ class Page {
     add_table("inequity");
     for (const Section* section : shown_) add_run(*section);
     add_table("runs", "How the runs were got");
-    return fmt::format(page_template, style_sheet, body_, metrics::Resampling().resamples);
+    body_ += fmt::format(definitions, metrics::Resampling().resamples);
+    return cli::whole_page("Verification report", style_sheet, body_);
   }
 
  private:
@@ -156,8 +142,8 @@ class Page {
     if (mistakes.empty()) return;
     std::string pairs;
     for (const auto& [score, gallery, probe] : mistakes) {
-      pairs += fmt::format(R"(<div class="pair">{}{}<p>score {}</p></div>)", portrait_html(gallery),
-                           portrait_html(probe), cell_html(score, {}));
+      pairs += fmt::format(R"(<div class="pair">{}{}<p>score {}</p></div>)", side_html(gallery),
+                           side_html(probe), cell_html(score, {}));
     }
     add_figure(fmt::format(R"(<div class="pairs">{}</div>)", pairs),
                fmt::format("The worst {} at the threshold of the EER. In each pair the gallery "

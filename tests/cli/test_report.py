@@ -184,7 +184,7 @@ def test_faces_appear_only_when_asked_for(demo, demo_path):
     assert not any(name in plain.source for name in demo.column("SELECT name FROM face_subjects"))
     with_faces = Page(demo_path, "--faces")
     assert len(with_faces.links) == 32
-    assert all(link.startswith("data:image/png;base64,iVBOR") for link in with_faces.links)
+    assert all(link.startswith("data:image/jpeg;base64,/9j/") for link in with_faces.links)
     worst = demo.value(
         "SELECT probe_subject FROM face_scores WHERE genuine ORDER BY score NULLS LAST LIMIT 1"
     )

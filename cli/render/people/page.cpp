@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "cli/render/base64.h"
+#include "cli/render/page_frame.h"
 #include "cli/render/table.h"
 #include "metrics/plot/markup.h"
 #include "store/people/subjects.h"
@@ -19,28 +19,6 @@ constexpr std::string_view people_style =
 
 // Up to this many people, everyone's faces are laid out at once.
 constexpr size_t most_unfolded = 12;
-
-std::string whole_page(const std::string& title, const std::string& lead, const std::string& body) {
-  return fmt::format(R"(<!DOCTYPE html>
-<html lang="en">
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy"
-      content="default-src 'none'; style-src 'unsafe-inline'; img-src data:">
-<title>{0}</title>
-<style>{1}</style>
-<h1>{0}</h1>
-{2}
-{3}</html>
-)",
-                     escape_markup(title), people_style, lead, body);
-}
-
-std::string picture_html(ByteView jpeg) {
-  if (jpeg.empty()) return R"(<span class="absent">no photo</span>)";
-  return fmt::format(R"(<img alt="" loading="lazy" src="data:image/jpeg;base64,{}">)",
-                     base64(jpeg));
-}
 
 std::string face_html(const store::AlbumFace& face, const Pictures& pictures) {
   const std::string likeness = face.score ? fmt::format("\nlikeness {:.2f}", *face.score) : "";
@@ -141,7 +119,7 @@ std::string people_page(const store::Album& album, const std::optional<std::stri
                   : doubtful == 0   ? "None is doubtful."
                                     : counted(doubtful, "is doubtful.", "are doubtful."),
                   unfoldable > most_unfolded ? " Click a person to see their faces." : "", links);
-  return whole_page(gallery ? "People in " + *gallery : "People", lead, body);
+  return whole_page(gallery ? "People in " + *gallery : "People", people_style, lead + '\n' + body);
 }
 
 std::string search_page(const std::string& gallery, const std::vector<ShownSearch>& searches,
@@ -156,8 +134,8 @@ std::string search_page(const std::string& gallery, const std::vector<ShownSearc
         escape_markup(search.probe), escape_markup(search.verdict), picture_html(search.picture),
         hits);
   }
-  return whole_page("Search of " + gallery,
-                    "<p>Each face, and beside it the people who are most like it.</p>", body);
+  return whole_page("Search of " + gallery, people_style,
+                    "<p>Each face, and beside it the people who are most like it.</p>\n" + body);
 }
 
 }  // namespace face::cli

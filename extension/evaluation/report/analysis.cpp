@@ -7,7 +7,8 @@
 namespace face::report {
 namespace {
 
-void add_details(store::Database& database, const Scope& scope, Section& section, Job& job) {
+void add_details(store::Session& session, const Scope& scope, Section& section, Job& job) {
+  store::Database& database = session.database;
   const auto& [run, split] = std::tie(section.run, section.split);
   section.provenance = provenance_of(database, run);
   if (scope.identification)
@@ -16,8 +17,8 @@ void add_details(store::Database& database, const Scope& scope, Section& section
     section.breakdowns = break_down(database, run, split, *threshold, scope.attributes, job);
   }
   if (const auto threshold = section.pooled.eer_threshold; threshold && scope.faces) {
-    section.false_matches = worst_mistakes(database, run, split, *threshold, false);
-    section.false_non_matches = worst_mistakes(database, run, split, *threshold, true);
+    section.false_matches = worst_mistakes(session, run, split, *threshold, false);
+    section.false_non_matches = worst_mistakes(session, run, split, *threshold, true);
   }
 }
 
@@ -39,7 +40,7 @@ Report analyse(store::Session& session, const Scope& scope) {
     RunSummariser summariser(run, scope, job);
     for (const std::string& split : splits_of(database, run)) {
       report.sections.push_back({summariser.summarise(split, read_sets(database, run, split))});
-      add_details(database, scope, report.sections.back(), job);
+      add_details(session, scope, report.sections.back(), job);
     }
   }
 

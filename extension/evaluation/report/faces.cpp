@@ -1,10 +1,6 @@
 #include "evaluation/report/faces.h"
 
-#include <algorithm>
-
-#include "vision/decode.h"
-#include "vision/mat.h"
-#include "vision/pyramid.h"
+#include "store/people/photos.h"
 
 namespace face::report {
 namespace {
@@ -25,51 +21,24 @@ constexpr std::string_view mistakes_sql = R"(
         GROUP BY min(gallery_subject, probe_subject), max(gallery_subject, probe_subject))
   ORDER BY merit LIMIT ?5)";
 
-struct Square {
-  vision::Complex centre;
-  double side;
-};
-
-// Around the landmarks, or else the whole photo.
-Square face_region(store::Database& database, int64_t image, const vision::Pixels& photo) {
-  auto box = database.query(
-      "SELECT (min(x) + max(x)) / 2, (min(y) + max(y)) / 2, max(max(x) - min(x), max(y) - min(y)),"
-      " count(*) FROM main.face_landmarks WHERE image_id = ?1"
-      " AND name IN ('left_eye', 'right_eye', 'nose_tip', 'left_mouth', 'right_mouth')",
-      image);
-  box.step();
-  if (box.integer(3) >= 3 && box.real(2) >= 1)
-    return {{box.real(0), box.real(1)}, 3.2 * box.real(2)};
-  return {{(photo.width - 1) / 2.0, (photo.height - 1) / 2.0},
-          static_cast<double>(std::max(photo.width, photo.height))};
-}
-
-Portrait portrait(store::Database& database, std::string subject, int64_t image) {
-  auto row = database.query(
-      "SELECT name, photo FROM main.face_images"
-      " LEFT JOIN main.face_photos ON image_id = id WHERE id = ?1",
-      image);
-  if (!row.step()) return {std::move(subject)};
-  if (row.is_null(1)) return {std::move(subject), row.string(0)};
-
-  const vision::Pixels photo = vision::decode(row.blob(1), vision::Channels::colour);
-  const auto [centre, side] = face_region(database, image, photo);
-  const vision::Pixels picture = vision::black_pixels(picture_side, picture_side, photo.channels);
-  vision::Pyramid(vision::as_mat(photo))
-      .draw({side / picture_side, centre - vision::Complex(side, side) / 2.0},
-            vision::as_mat(picture));
-  return {std::move(subject), row.string(0), vision::encode_png(picture)};
+MistakenFace mistaken_face(store::Session& session, std::string subject, int64_t image) {
+  const auto names =
+      session.database.strings("SELECT name FROM main.face_images WHERE id = ?1", image);
+  if (names.empty()) return {std::move(subject)};
+  return {std::move(subject), names.front(),
+          thumbnails_of(session, {&image, 1}, picture_side).front()};
 }
 
 }  // namespace
 
-std::vector<Mistake> worst_mistakes(store::Database& database, const std::string& run,
+std::vector<Mistake> worst_mistakes(store::Session& session, const std::string& run,
                                     const std::string& split, double threshold, bool genuine) {
   std::vector<Mistake> mistakes;
-  for (auto row = database.query(mistakes_sql, run, split, genuine, threshold, mistakes_shown);
+  for (auto row =
+           session.database.query(mistakes_sql, run, split, genuine, threshold, mistakes_shown);
        row.step();) {
-    mistakes.push_back({row.real(0), portrait(database, row.string(1), row.integer(2)),
-                        portrait(database, row.string(3), row.integer(4))});
+    mistakes.push_back({row.real(0), mistaken_face(session, row.string(1), row.integer(2)),
+                        mistaken_face(session, row.string(3), row.integer(4))});
   }
   return mistakes;
 }
