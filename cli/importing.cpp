@@ -51,7 +51,7 @@ void set_pose_angles(loader::Dataset& dataset, std::string_view setting) {
 }
 
 void print_remarks(std::FILE* stream, const loader::Dataset& dataset,
-                   const loader::Summary& summary, std::string_view database_path) {
+                   const loader::ImportSummary& summary, std::string_view database_path) {
   print_notes(stream, summary.skipped, "Skipped ");
   loader::Notes faceless;
   loader::note(faceless, "no face, as failures to acquire", summary.without_face);
@@ -75,7 +75,7 @@ void print_remarks(std::FILE* stream, const loader::Dataset& dataset,
 }
 
 std::vector<std::pair<std::string, size_t>> counts_of(const loader::Dataset& dataset,
-                                                      const loader::Summary& summary) {
+                                                      const loader::ImportSummary& summary) {
   return {{"images", dataset.images.size()},
           {"subjects", count_subjects(dataset)},
           {"added", summary.added},
@@ -154,7 +154,7 @@ void import_dataset(const DatabaseOptions& database, const loader::Dataset& data
   Connection connection(database_for_import(database, options), Access::any);
   // Listed pairs arrive in no order of their probes, so that index must fit in the page cache.
   connection.database().run_script("PRAGMA cache_size = -48000; PRAGMA temp_store = MEMORY");
-  const loader::Summary summary = loader::write(connection.session(), dataset, options);
+  const loader::ImportSummary summary = loader::write(connection.session(), dataset, options);
   if (format == Format::aligned) {
     print_summary(dataset, summary, path, options.dry_run);
   } else {
@@ -180,7 +180,7 @@ void define_import(CLI::App& app, Importing what,
   });
 }
 
-void print_summary(const loader::Dataset& dataset, const loader::Summary& summary,
+void print_summary(const loader::Dataset& dataset, const loader::ImportSummary& summary,
                    std::string_view database_path, bool dry_run) {
   if (!dataset.images.empty()) {
     fmt::print("{} of {}: {} new, {} updated, {} already stored\n",

@@ -40,7 +40,7 @@ void define_import(CLI::App& app, Importing what,
                    std::function<loader::Dataset(const DatabaseOptions&)> read);
 
 // What was stored, which photos have no usable face, and how to find more faces.
-void print_summary(const loader::Dataset& dataset, const loader::Summary& summary,
+void print_summary(const loader::Dataset& dataset, const loader::ImportSummary& summary,
                    std::string_view database_path, bool dry_run = false);
 
 }  // namespace face::cli

@@ -35,7 +35,7 @@ struct ProtocolSummary {
   bool changed = false;
 };
 
-struct Summary {
+struct ImportSummary {
   std::vector<int64_t> ids;  // of the dataset's images, in order; 0 for one that is not stored
   size_t added = 0;
   size_t updated = 0;
@@ -50,6 +50,7 @@ struct Summary {
 
 // Creates the tables if they are missing. Inside a transaction of the caller's, nothing is
 // committed.
-Summary write(store::Session& session, const Dataset& dataset, const WriteOptions& options = {});
+ImportSummary write(store::Session& session, const Dataset& dataset,
+                    const WriteOptions& options = {});
 
 }  // namespace face::loader

@@ -86,7 +86,7 @@ void run(const Request& request) {
   if (options.dry_run) return import_dataset(request.database, dataset, options);
   Connection connection(request.database, Access::create);
   store::Transaction transaction(connection.database());
-  const loader::Summary summary = loader::write(connection.session(), dataset, options);
+  const loader::ImportSummary summary = loader::write(connection.session(), dataset, options);
   const store::Enrolment enrolment =
       enrol_images(connection.session(), request.gallery, summary.ids, request.model);
   if (enrolment.images == 0) {

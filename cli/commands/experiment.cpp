@@ -69,7 +69,7 @@ std::string script_for(const Experiment& experiment, const Request& request,
 }
 
 // A row has a system, a pose and a rate, and perhaps a condition that splits the system's line.
-class Drawing {
+class RatesToDraw {
  public:
   void add(const store::Statement& row) {
     std::map<std::string_view, std::string> labels;
@@ -130,7 +130,7 @@ void run(const Request& request) {
                  experiment.title());
     }
     store::Statement rows = database.prepare(script);
-    Drawing drawing;
+    RatesToDraw drawing;
     print_rows(rows, request.format, {{"eer_percent", 2}, {"rank1_percent", 2}},
                [&] { drawing.add(rows); });
     if (request.figures) drawing.write(*request.figures, experiment);

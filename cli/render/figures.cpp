@@ -22,14 +22,14 @@ constexpr size_t most_ranks = 20;
 struct Line {
   std::string label;
   const Section* section;
-  const Result* result;
+  const PoseResult* result;
 };
 
 // Places are numbered from 0, and the runs stand side by side at each.
 Series eers_of(const Section& section, const std::vector<std::optional<std::string>>& poses,
                double offset) {
   Series series{.label = section.run, .mark = Mark::dots};
-  for (const Result& result : section.results) {
+  for (const PoseResult& result : section.results) {
     if (!result.eer) continue;
     const double x =
         static_cast<double>(std::ranges::find(poses, result.pose) - poses.begin()) + offset;
@@ -163,7 +163,7 @@ std::vector<Figure> figures_of_runs(const std::vector<const Section*>& sections)
 
 std::vector<Figure> figures_of_one_run(const Section& section) {
   std::vector<Line> lines;
-  for (const Result& result : section.results) {
+  for (const PoseResult& result : section.results) {
     if (result.pose) lines.push_back({pose_name(result.pose), &section, &result});
   }
   const bool has_poses = !lines.empty();

@@ -10,7 +10,7 @@ void print_runs(store::Session& session, const std::vector<std::string>& runs, F
   TablePrinter table({"run", "split", "pose", "eer_percent", "rank1_percent", "trials", "unscored"},
                      format);
   for (const report::Section& section : report.sections) {
-    const auto add = [&](const report::Result& result, const std::string& pose) {
+    const auto add = [&](const report::PoseResult& result, const std::string& pose) {
       const auto ranks = section.identification.find(result.pose);
       const bool has_ranks = ranks != section.identification.end() && !ranks->second.cmc.empty();
       const auto unscored = static_cast<int64_t>(result.failures.total());
@@ -19,7 +19,8 @@ void print_runs(store::Session& session, const std::vector<std::string>& runs, F
                  static_cast<int64_t>(result.scored.total()) + unscored, unscored});
     };
     if (!section.only_pose.value_or("").empty()) add(section.overall(), *section.only_pose);
-    for (const report::Result& result : section.results) add(result, result.pose.value_or("all"));
+    for (const report::PoseResult& result : section.results)
+      add(result, result.pose.value_or("all"));
   }
   table.finish();
   print_table_notes(report::overlap_notes(report), format);

@@ -167,8 +167,8 @@ uint16_t subject_weight(std::string_view subject, uint32_t seed, uint32_t resamp
   return weight;
 }
 
-std::optional<ResampledEer> resample_eer(const ScoreSet& scores, const Resampling& resampling,
-                                         Job& job) {
+std::optional<ResampledRate> resample_eer(const ScoreSet& scores, const Resampling& resampling,
+                                          Job& job) {
   const std::optional<double> estimate = eer(scores);
   if (!estimate || scores.subjects.empty()) return std::nullopt;
   const size_t passes = (resampling.resamples + lanes - 1) / lanes;
@@ -178,13 +178,13 @@ std::optional<ResampledEer> resample_eer(const ScoreSet& scores, const Resamplin
     std::copy(eers.begin(), eers.end(), &resamples[pass * lanes]);
   });
   resamples.resize(resampling.resamples);
-  return ResampledEer{*estimate, std::move(resamples),
-                      std::min(scores.genuine.size(), scores.impostor.size())};
+  return ResampledRate{*estimate, std::move(resamples),
+                       std::min(scores.genuine.size(), scores.impostor.size())};
 }
 
-std::optional<ResampledEer> resample_rate(std::span<const PairCounts> counts,
-                                          std::span<const std::string> subjects,
-                                          const Resampling& resampling, Job& job) {
+std::optional<ResampledRate> resample_rate(std::span<const PairCounts> counts,
+                                           std::span<const std::string> subjects,
+                                           const Resampling& resampling, Job& job) {
   uint64_t all_trials = 0;
   uint64_t all_errors = 0;
   for (const PairCounts& count : counts) {
@@ -212,12 +212,12 @@ std::optional<ResampledEer> resample_rate(std::span<const PairCounts> counts,
     std::ranges::transform(errors, trials, &resamples[pass * lanes], std::divides<>());
   });
   resamples.resize(resampling.resamples);
-  return ResampledEer{*share(all_errors, all_trials), std::move(resamples), all_trials};
+  return ResampledRate{*share(all_errors, all_trials), std::move(resamples), all_trials};
 }
 
-ResampledEer mean(std::span<const ResampledEer> folds) {
-  ResampledEer total{0, std::vector<double>(folds.front().resamples.size()), 0};
-  for (const ResampledEer& fold : folds) {
+ResampledRate mean(std::span<const ResampledRate> folds) {
+  ResampledRate total{0, std::vector<double>(folds.front().resamples.size()), 0};
+  for (const ResampledRate& fold : folds) {
     total.estimate += fold.estimate / folds.size();
     for (size_t i = 0; i < fold.resamples.size(); ++i) {
       total.resamples[i] += fold.resamples[i] / folds.size();
@@ -227,7 +227,7 @@ ResampledEer mean(std::span<const ResampledEer> folds) {
   return total;
 }
 
-std::optional<Interval> interval(const ResampledEer& eer, double level) {
+std::optional<Interval> interval(const ResampledRate& eer, double level) {
   const std::vector<double> values = usable(eer.resamples);
   if (values.empty()) return std::nullopt;
   const Interval central = central_interval(values, level);
@@ -239,7 +239,7 @@ std::optional<Interval> interval(const ResampledEer& eer, double level) {
                   std::max({central.high, eer.estimate, unseen})};
 }
 
-std::optional<Difference> difference(const ResampledEer& first, const ResampledEer& second,
+std::optional<Difference> difference(const ResampledRate& first, const ResampledRate& second,
                                      double level) {
   std::vector<double> differences(first.resamples.size());
   std::transform(first.resamples.begin(), first.resamples.end(), second.resamples.begin(),

@@ -27,15 +27,15 @@ struct Resampling {
 
 uint16_t subject_weight(std::string_view subject, uint32_t seed, uint32_t resample);
 
-struct ResampledEer {
+struct ResampledRate {
   double estimate;
   std::vector<double> resamples;  // NaN for one that lacks a kind of score
-  size_t scarcer_scores;          // the number of genuine or of impostor scores, whichever is less
+  size_t scarcer_scores;  // for an EER, the genuine or the impostor ones, whichever are fewer
 };
 
 // Nothing without subjects, or without both kinds of score.
-std::optional<ResampledEer> resample_eer(const ScoreSet& scores, const Resampling& resampling,
-                                         Job& job);
+std::optional<ResampledRate> resample_eer(const ScoreSet& scores, const Resampling& resampling,
+                                          Job& job);
 
 // The trials between two subjects at one threshold.
 struct PairCounts {
@@ -45,12 +45,12 @@ struct PairCounts {
 };
 
 // The same for the share of errors at a fixed threshold. Nothing without trials.
-std::optional<ResampledEer> resample_rate(std::span<const PairCounts> counts,
-                                          std::span<const std::string> subjects,
-                                          const Resampling& resampling, Job& job);
+std::optional<ResampledRate> resample_rate(std::span<const PairCounts> counts,
+                                           std::span<const std::string> subjects,
+                                           const Resampling& resampling, Job& job);
 
 // The mean EER of several folds, of which there is at least one.
-ResampledEer mean(std::span<const ResampledEer> folds);
+ResampledRate mean(std::span<const ResampledRate> folds);
 
 struct Interval {
   double low;
@@ -58,7 +58,7 @@ struct Interval {
 };
 
 // By percentiles. Nothing if there are so few subjects that most resamples lack a kind of score.
-std::optional<Interval> interval(const ResampledEer& eer, double level);
+std::optional<Interval> interval(const ResampledRate& eer, double level);
 
 struct Difference {
   double estimate;  // the first EER less the second
@@ -66,7 +66,7 @@ struct Difference {
   double p_value;  // two-sided, for no difference
 };
 
-std::optional<Difference> difference(const ResampledEer& first, const ResampledEer& second,
+std::optional<Difference> difference(const ResampledRate& first, const ResampledRate& second,
                                      double level);
 
 }  // namespace face::metrics

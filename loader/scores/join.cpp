@@ -21,10 +21,10 @@ struct Score {
   bool used = false;
 };
 
-using Scores = std::unordered_map<Labels, Score, HashLabels>;
+using ScoresByLabels = std::unordered_map<Labels, Score, HashLabels>;
 
-Scores read_by_labels(ScoreTable& table) {
-  Scores scores;
+ScoresByLabels read_by_labels(ScoreTable& table) {
+  ScoresByLabels scores;
   for (ScoreRow row; table.next(row);) {
     const Labels labels(row.gallery_label, row.probe_label);
     const double first = scores.try_emplace(labels, Score{row.score}).first->second.value;
@@ -38,7 +38,7 @@ Scores read_by_labels(ScoreTable& table) {
 
 std::vector<ScoreRow> join_by_labels(ScoreTable& trials, ScoreTable& scores, ScoreRow trial,
                                      Dataset& dataset) {
-  Scores known = read_by_labels(scores);
+  ScoresByLabels known = read_by_labels(scores);
   std::vector<ScoreRow> joined;
   while (trials.next(trial)) {
     const auto found = known.find({trial.gallery_label, trial.probe_label});

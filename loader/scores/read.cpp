@@ -47,9 +47,9 @@ struct OpenFile {
   std::optional<ScoreTable> table;
 };
 
-class Reader {
+class ScoreReader {
  public:
-  Reader(const ScoreFiles& request, const TrialSink& sink, const FindImage& find_image)
+  ScoreReader(const ScoreFiles& request, const TrialSink& sink, const FindImage& find_image)
       : request_(request),
         sink_(sink),
         find_image_(find_image),
@@ -275,7 +275,7 @@ Dataset read_scores(const ScoreFiles& request, const TrialSink& sink, const Find
   if (request.files.empty() && request.genuine.empty() && request.impostor.empty()) {
     throw Error("no score file is given");
   }
-  return Reader(request, sink, find_image).read();
+  return ScoreReader(request, sink, find_image).read();
 }
 
 void check_plausible(const ScoreFiles& request, std::string_view run, size_t genuine_scores,

@@ -28,9 +28,9 @@ uint64_t digest_of(const ScoreRow& trial) {
   return hash;
 }
 
-class Writer {
+class ScoreWriter {
  public:
-  Writer(store::Database& database, bool replace)
+  ScoreWriter(store::Database& database, bool replace)
       : database_(database), replace_(replace), inserter_(database) {}
 
   void add(const ScoreRow& trial) {
@@ -104,7 +104,7 @@ void write_attributes(store::Session& session, const Dataset& dataset, bool repl
 ScoreImport import_scores(store::Session& session, const ScoreFiles& request, bool replace) {
   store::Transaction transaction(session.database);
   store::create_schema(session.database);
-  Writer writer(session.database, replace);
+  ScoreWriter writer(session.database, replace);
   const Catalogue catalogue(session.database);
   const auto find_image = [&](std::string_view label) -> std::optional<StoredImage> {
     const std::optional<ImageKey> key = catalogue.find(image_name(request.dataset, label));

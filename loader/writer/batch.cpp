@@ -46,7 +46,7 @@ void read_photos(store::Session& session, Batch& batch) {
 
 }  // namespace
 
-size_t store_batch(store::Session& session, std::span<ImageStep> steps, Summary& summary) {
+size_t store_batch(store::Session& session, std::span<ImageStep> steps, ImportSummary& summary) {
   Batch batch = gather(steps, session.config.threads);
   read_photos(session, batch);
   std::vector<store::Added> results = store::add_images(session, batch.arrivals);

@@ -10,6 +10,6 @@
 namespace face::loader {
 
 // Carries out the first steps, and returns how many. A photo that is refused gets a `fault`.
-size_t store_batch(store::Session& session, std::span<ImageStep> steps, Summary& summary);
+size_t store_batch(store::Session& session, std::span<ImageStep> steps, ImportSummary& summary);
 
 }  // namespace face::loader

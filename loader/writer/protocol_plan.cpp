@@ -227,7 +227,7 @@ bool should_store(store::Database& database, const ProtocolRows& rows, bool may_
 }  // namespace
 
 std::vector<ProtocolRows> plan_protocols(store::Database& database, const Dataset& dataset,
-                                         std::span<const ImageStep> steps, Summary& summary,
+                                         std::span<const ImageStep> steps, ImportSummary& summary,
                                          Faults& faults) {
   if (dataset.protocols.empty()) return {};
   const Catalogue catalogue(database, steps);

@@ -32,7 +32,7 @@ struct ProtocolRows {
 
 // The protocols to write. Describes every protocol, and what it lacks, in `summary`.
 std::vector<ProtocolRows> plan_protocols(store::Database& database, const Dataset& dataset,
-                                         std::span<const ImageStep> steps, Summary& summary,
+                                         std::span<const ImageStep> steps, ImportSummary& summary,
                                          Faults& faults);
 
 // Once the steps have been carried out.

@@ -26,7 +26,7 @@ class Import {
   Import(store::Session& session, const WriteOptions& options)
       : session_(session), database_(session.database), options_(options), faults_(options_) {}
 
-  Summary run(const Dataset& dataset) {
+  ImportSummary run(const Dataset& dataset) {
     // A dry run takes no write lock, unless it needs empty tables to compare with.
     if (!options_.dry_run || store::stored_format(database_) != store::schema_format)
       transaction_.emplace(database_);
@@ -132,14 +132,14 @@ class Import {
   store::Database& database_;
   WriteOptions options_;
   Faults faults_;
-  Summary summary_;
+  ImportSummary summary_;
   std::optional<store::Transaction> transaction_;
   bool photos_checked_ = false;
 };
 
 }  // namespace
 
-Summary write(store::Session& session, const Dataset& dataset, const WriteOptions& options) {
+ImportSummary write(store::Session& session, const Dataset& dataset, const WriteOptions& options) {
   return Import(session, options).run(dataset);
 }
 

@@ -36,7 +36,8 @@ TEST(Bootstrap, EqualsTheEerOfTrialsRepeatedByTheirWeights) {
                   std::to_string(gallery), std::to_string(probe));
     }
     const ScoreSet scores = std::move(builder).finish();
-    const ResampledEer resampled = resample_eer(scores, {.resamples = 100, .seed = 3}, job).value();
+    const ResampledRate resampled =
+        resample_eer(scores, {.resamples = 100, .seed = 3}, job).value();
     ASSERT_EQ(resampled.resamples.size(), 100);
     for (uint32_t i = 0; i < 100; ++i) {
       EXPECT_THAT(resampled.resamples[i], ::testing::NanSensitiveDoubleEq(

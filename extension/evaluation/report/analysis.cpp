@@ -12,7 +12,8 @@ void add_details(store::Session& session, const Scope& scope, Section& section, 
   const auto& [run, split] = std::tie(section.run, section.split);
   section.provenance = provenance_of(database, run);
   if (scope.identification)
-    section.identification = identify(database, run, split, targets_or_usual(scope.fpirs));
+    section.identification =
+        identification_rates(database, run, split, targets_or_usual(scope.fpirs));
   if (const auto threshold = section.common_threshold(); threshold && scope.demographics) {
     section.breakdowns = break_down(database, run, split, *threshold, scope.attributes, job);
   }

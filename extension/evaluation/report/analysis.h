@@ -21,7 +21,7 @@ struct Section : SplitResults {
   std::vector<Mistake> false_matches;
   std::vector<Mistake> false_non_matches;
 
-  const Result& overall() const { return results.back(); }
+  const PoseResult& overall() const { return results.back(); }
 
   // Where there are too few impostors to resolve the FMR asked for, the EER's threshold serves.
   std::optional<double> common_threshold() const {

@@ -121,7 +121,7 @@ class Grouping {
  private:
   // A group's trials, by the two subjects.
   struct Pairs {
-    std::optional<metrics::ResampledEer> resample(bool genuine, Job& job) const {
+    std::optional<metrics::ResampledRate> resample(bool genuine, Job& job) const {
       std::vector<std::string> names(subjects.size());
       for (uint32_t i = 0; i < names.size(); ++i) names[i] = subjects.name(i);
       std::vector<metrics::PairCounts> counts;
@@ -185,11 +185,11 @@ std::vector<Breakdown> break_down(store::Database& database, const std::string& 
   return breakdowns;
 }
 
-std::optional<metrics::Interval> ratio_interval(std::span<const metrics::ResampledEer> rates,
+std::optional<metrics::Interval> ratio_interval(std::span<const metrics::ResampledRate> rates,
                                                 double level) {
   std::vector<double> lows;
   std::vector<double> highs;
-  for (const metrics::ResampledEer& rate : rates) {
+  for (const metrics::ResampledRate& rate : rates) {
     // Bonferroni's correction.
     const auto own = metrics::interval(rate, 1 - (1 - level) / static_cast<double>(rates.size()));
     if (!own) return std::nullopt;

@@ -19,8 +19,8 @@ struct GroupRates {
   metrics::Tally scored;
   metrics::Tally errors;
   size_t failures = 0;
-  std::optional<metrics::ResampledEer> resampled_fmr;
-  std::optional<metrics::ResampledEer> resampled_fnmr;
+  std::optional<metrics::ResampledRate> resampled_fmr;
+  std::optional<metrics::ResampledRate> resampled_fnmr;
 
   std::optional<double> fmr() const;
   std::optional<double> fnmr() const;
@@ -49,7 +49,7 @@ Inequity inequity(const std::vector<double>& rates);
 
 // The least and the greatest max/min that intervals which hold for all groups at once allow. Chance
 // alone makes the ratio itself exceed 1, and hardly its low end. The high end may be infinite.
-std::optional<metrics::Interval> ratio_interval(std::span<const metrics::ResampledEer> rates,
+std::optional<metrics::Interval> ratio_interval(std::span<const metrics::ResampledRate> rates,
                                                 double level);
 
 }  // namespace face::report

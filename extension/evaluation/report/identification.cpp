@@ -31,9 +31,9 @@ class Searches {
     top_scores_.add(mated && rank != 1 ? never : top_score, mated);
   }
 
-  Identification finish(const std::vector<double>& fpirs) && {
+  IdentificationRates finish(const std::vector<double>& fpirs) && {
     const metrics::ScoreSet scores = std::move(top_scores_).finish();
-    Identification result{scores.genuine.size(), scores.impostor.size()};
+    IdentificationRates result{scores.genuine.size(), scores.impostor.size()};
     if (result.mated == 0) return result;
     size_t found = 0;
     for (const size_t at_rank : ranks_) {
@@ -56,8 +56,9 @@ class Searches {
 
 }  // namespace
 
-IdentificationByPose identify(store::Database& database, const std::string& run,
-                              const std::string& split, const std::vector<double>& fpirs) {
+IdentificationByPose identification_rates(store::Database& database, const std::string& run,
+                                          const std::string& split,
+                                          const std::vector<double>& fpirs) {
   // Sorting millions of listed trials would take a minute to show the same.
   const bool lists_templates = database.exists(
       "SELECT 1 FROM main.face_runs JOIN main.face_protocol_template_pairs USING (protocol)"

@@ -11,7 +11,7 @@
 namespace face::report {
 
 // Over the probes of all folds.
-struct Identification {
+struct IdentificationRates {
   size_t mated = 0;  // probes whose subject is in the gallery
   size_t non_mated = 0;
   // cmc[r - 1] is the share of mated probes ranked r or better. One without a score never is.
@@ -23,8 +23,9 @@ struct Identification {
 };
 
 // By pose, and for all_poses. Empty for listed pairs, and where probes cannot be told apart.
-using IdentificationByPose = std::map<std::optional<std::string>, Identification>;
-IdentificationByPose identify(store::Database& database, const std::string& run,
-                              const std::string& split, const std::vector<double>& fpirs);
+using IdentificationByPose = std::map<std::optional<std::string>, IdentificationRates>;
+IdentificationByPose identification_rates(store::Database& database, const std::string& run,
+                                          const std::string& split,
+                                          const std::vector<double>& fpirs);
 
 }  // namespace face::report

@@ -56,14 +56,14 @@ std::optional<Operating> tar_at(const Section& section, double far) {
   return {{found ? Rate(found->rate) : std::nullopt, found ? found->false_accepts : 0, impostors}};
 }
 
-const Identification* identification_of(const Section& section) {
+const IdentificationRates* identification_of(const Section& section) {
   const auto found = section.identification.find(all_poses);
   return found == section.identification.end() || found->second.cmc.empty() ? nullptr
                                                                             : &found->second;
 }
 
 std::optional<Operating> fnir_at(const Section& section, double fpir) {
-  const Identification* rates = identification_of(section);
+  const IdentificationRates* rates = identification_of(section);
   if (rates == nullptr || rates->non_mated == 0) return std::nullopt;
   return {
       {rates->fnirs.at(fpir), metrics::errors_allowed(rates->non_mated, fpir), rates->non_mated}};
@@ -169,7 +169,7 @@ Cell measure_of(const Section& section, std::string_view measure, const Scope& s
     const std::optional<Spread> accuracy = accuracy_of(section);
     return accuracy ? percent(accuracy->mean) : Cell();
   }
-  const Identification* rates = identification_of(section);
+  const IdentificationRates* rates = identification_of(section);
   return rates != nullptr ? percent(rates->cmc.front()) : Cell();
 }
 
@@ -223,7 +223,7 @@ Table accuracy_table(const Report& report) {
   for (const Section& section : report.sections) {
     const std::optional<Spread> accuracy = accuracy_of(section);
     if (!accuracy) continue;
-    const Result& all = section.overall();
+    const PoseResult& all = section.overall();
     add_row(table, section,
             {percent(accuracy->mean), percent(accuracy->deviation),
              percent(accuracy->deviation / std::sqrt(section.folds.size())),

@@ -25,8 +25,8 @@ Rate mean_over(const SetsByFold& folds, Measure measure) {
   return sum / static_cast<double>(folds.size());
 }
 
-std::optional<metrics::ResampledEer> resample(const SetsByFold& folds, Job& job) {
-  std::vector<metrics::ResampledEer> resampled;
+std::optional<metrics::ResampledRate> resample(const SetsByFold& folds, Job& job) {
+  std::vector<metrics::ResampledRate> resampled;
   for (const auto& [fold, scores] : folds) {
     auto one = metrics::resample_eer(scores, {}, job);
     if (!one) return std::nullopt;
@@ -109,17 +109,18 @@ SplitResults RunSummariser::summarise(const std::string& split, SetsByPose poses
   return summary;
 }
 
-Result RunSummariser::summarise(const std::string& split, const std::optional<std::string>& pose,
-                                const SetsByFold& folds) {
-  Result result{.pose = pose,
-                .folds = folds.size(),
-                .eer = mean_over(folds, metrics::eer),
-                .fnmr_at_one_in_100 =
-                    mean_over(folds, [](Scores s) { return metrics::fnmr_at_fmr(s, 1e-2); }),
-                .fnmr_at_one_in_1000 =
-                    mean_over(folds, [](Scores s) { return metrics::fnmr_at_fmr(s, 1e-3); }),
-                .auc = mean_over(folds, metrics::auc),
-                .resampled = wanted_.intervals ? resample(folds, job_) : std::nullopt};
+PoseResult RunSummariser::summarise(const std::string& split,
+                                    const std::optional<std::string>& pose,
+                                    const SetsByFold& folds) {
+  PoseResult result{.pose = pose,
+                    .folds = folds.size(),
+                    .eer = mean_over(folds, metrics::eer),
+                    .fnmr_at_one_in_100 =
+                        mean_over(folds, [](Scores s) { return metrics::fnmr_at_fmr(s, 1e-2); }),
+                    .fnmr_at_one_in_1000 =
+                        mean_over(folds, [](Scores s) { return metrics::fnmr_at_fmr(s, 1e-3); }),
+                    .auc = mean_over(folds, metrics::auc),
+                    .resampled = wanted_.intervals ? resample(folds, job_) : std::nullopt};
   if (split == "eval") result.transfer = transfer(pose, folds);
   for (const auto& [fold, scores] : folds) {
     result.scored = result.scored + metrics::all_scores(scores);

@@ -32,7 +32,7 @@ struct Transfer {
 };
 
 // One split of a run at one pose. Rates are means over the folds.
-struct Result {
+struct PoseResult {
   std::optional<std::string> pose;
   size_t folds = 0;
   metrics::Tally scored;
@@ -41,7 +41,7 @@ struct Result {
   Rate fnmr_at_one_in_100;
   Rate fnmr_at_one_in_1000;
   Rate auc;
-  std::optional<metrics::ResampledEer> resampled;
+  std::optional<metrics::ResampledRate> resampled;
   std::optional<Transfer> transfer;
   std::vector<metrics::Point> curve;  // of the folds' pooled scores
 };
@@ -69,7 +69,7 @@ struct FoldResult {
 struct SplitResults {
   std::string run;
   std::string split;
-  std::vector<Result> results;  // by pose, if there are several; then of all poses
+  std::vector<PoseResult> results;  // by pose, if there are several; then of all poses
   Pooled pooled;
   std::optional<std::string> only_pose;  // if there are not several
   std::vector<FoldResult> folds;
@@ -89,8 +89,8 @@ class RunSummariser {
     double hter;
   };
 
-  Result summarise(const std::string& split, const std::optional<std::string>& pose,
-                   const SetsByFold& folds);
+  PoseResult summarise(const std::string& split, const std::optional<std::string>& pose,
+                       const SetsByFold& folds);
   std::optional<Transfer> transfer(const std::optional<std::string>& pose,
                                    const SetsByFold& folds) const;
 

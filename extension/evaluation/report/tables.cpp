@@ -33,7 +33,7 @@ Table summary(const Report& report) {
        {"unscored", "Unscored"},
        {"fta_percent", "FTA %"}});
   for (const Section& section : report.sections) {
-    for (const Result& result : section.results) {
+    for (const PoseResult& result : section.results) {
       const auto interval = interval_of(result);
       const uint64_t failures = result.failures.total();
       add_row(
@@ -48,7 +48,7 @@ Table summary(const Report& report) {
   return table;
 }
 
-Cell eer_with_interval(const Result& result) {
+Cell eer_with_interval(const PoseResult& result) {
   if (!result.eer) return {};
   const int decimals = *result.eer > 0 && *result.eer < 0.01 ? 2 : 1;
   const auto text = [&](double rate) { return fmt::format("{:.{}f}", 100 * rate, decimals); };
@@ -70,7 +70,7 @@ Table by_pose(const Report& report) {
       columns);
   for (const Section& section : report.sections) {
     Row cells(poses.size());
-    for (const Result& result : section.results) {
+    for (const PoseResult& result : section.results) {
       cells[std::ranges::find(poses, result.pose) - poses.begin()] = eer_with_interval(result);
     }
     add_row(table, section, std::move(cells));
@@ -126,7 +126,7 @@ Table transfer(const Report& report) {
        {"fnmr_percent", "FNMR %"},
        error_rate("hter_percent", "HTER %")});
   for (const Section& section : report.sections) {
-    for (const Result& result : section.results) {
+    for (const PoseResult& result : section.results) {
       if (!result.transfer) continue;
       const auto [threshold, dev_hter, fmr, fnmr] = *result.transfer;
       add_row(table, section,
@@ -150,10 +150,10 @@ Table identification(const Report& report) {
        error_rate("fnir_percent_at_fpir_1_in_10", "FNIR % at FPIR 10%"),
        error_rate("fnir_percent_at_fpir_1_in_100", "at 1%")});
   for (const Section& section : report.sections) {
-    for (const Result& result : section.results) {
+    for (const PoseResult& result : section.results) {
       const auto found = section.identification.find(result.pose);
       if (found == section.identification.end()) continue;
-      const Identification& rates = found->second;
+      const IdentificationRates& rates = found->second;
       const auto at = [&](size_t rank) {
         return rank <= rates.cmc.size() ? percent(rates.cmc[rank - 1]) : Cell();
       };
@@ -165,7 +165,7 @@ Table identification(const Report& report) {
   return table;
 }
 
-Cell bound(const std::optional<metrics::ResampledEer>& rate, double metrics::Interval::*end) {
+Cell bound(const std::optional<metrics::ResampledRate>& rate, double metrics::Interval::*end) {
   const auto interval = rate ? metrics::interval(*rate, level) : std::nullopt;
   return interval ? percent(*interval.*end) : Cell();
 }
@@ -232,7 +232,7 @@ Table inequities(const Report& report) {
       for (const auto& [name, rate_of] :
            {std::pair("FMR", &GroupRates::resampled_fmr), {"FNMR", &GroupRates::resampled_fnmr}}) {
         std::vector<double> rates;
-        std::vector<metrics::ResampledEer> resampled;
+        std::vector<metrics::ResampledRate> resampled;
         for (const GroupRates& group : breakdown.groups) {
           if (group.*rate_of) rates.push_back(resampled.emplace_back(*(group.*rate_of)).estimate);
         }
@@ -325,14 +325,14 @@ std::string pose_name(const std::optional<std::string>& pose) {
 std::vector<std::optional<std::string>> poses_of(const std::vector<const Section*>& sections) {
   std::vector<std::optional<std::string>> poses = {all_poses};
   for (const Section* section : sections) {
-    for (const Result& result : section->results) {
+    for (const PoseResult& result : section->results) {
       if (std::ranges::count(poses, result.pose) == 0) poses.insert(poses.end() - 1, result.pose);
     }
   }
   return poses;
 }
 
-std::optional<metrics::Interval> interval_of(const Result& result) {
+std::optional<metrics::Interval> interval_of(const PoseResult& result) {
   return result.resampled ? metrics::interval(*result.resampled, level) : std::nullopt;
 }
 

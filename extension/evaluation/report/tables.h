@@ -65,6 +65,6 @@ std::string pose_name(const std::optional<std::string>& pose);
 // The poses of the sections' results, each once and in their order, with all_poses last.
 std::vector<std::optional<std::string>> poses_of(const std::vector<const Section*>& sections);
 
-std::optional<metrics::Interval> interval_of(const Result& result);
+std::optional<metrics::Interval> interval_of(const PoseResult& result);
 
 }  // namespace face::report

@@ -7,7 +7,7 @@
 namespace face::sql {
 namespace {
 
-using metrics::ResampledEer;
+using metrics::ResampledRate;
 using metrics::Resampling;
 
 Resampling resampling_argument(const Arguments& arguments, size_t index) {
@@ -20,15 +20,15 @@ Resampling resampling_argument(const Arguments& arguments, size_t index) {
   return resampling;
 }
 
-std::optional<ResampledEer> resample(store::Session& session, const Arguments& arguments,
-                                     size_t index, const Resampling& resampling) {
+std::optional<ResampledRate> resample(store::Session& session, const Arguments& arguments,
+                                      size_t index, const Resampling& resampling) {
   if (arguments.is_null(index)) return std::nullopt;
   Job job = session.job();
   const auto scores = metrics::ScoreSet::parse(score_set_argument(arguments, index));
   return metrics::resample_eer(scores, resampling, job);
 }
 
-void set_interval(Result result, const ResampledEer& eer, double level) {
+void set_interval(Result result, const ResampledRate& eer, double level) {
   if (const auto interval = metrics::interval(eer, level)) {
     result.set(json_numbers({{"eer", eer.estimate},
                              {"low", interval->low},
@@ -46,7 +46,7 @@ class MeanEerInterval : public Aggregate {
     const Resampling resampling = resampling_argument(arguments, 1);
     if (resampling_.value_or(resampling) != resampling) throw Error("options differ between rows");
     resampling_ = resampling;
-    std::optional<ResampledEer> fold = resample(session_, arguments, 0, resampling);
+    std::optional<ResampledRate> fold = resample(session_, arguments, 0, resampling);
     complete_ = complete_ && fold;
     if (fold) folds_.push_back(std::move(*fold));
   }
@@ -58,7 +58,7 @@ class MeanEerInterval : public Aggregate {
  private:
   store::Session& session_;
   std::optional<Resampling> resampling_;
-  std::vector<ResampledEer> folds_;
+  std::vector<ResampledRate> folds_;
   bool complete_ = true;
 };
 

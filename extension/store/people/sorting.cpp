@@ -10,9 +10,9 @@
 namespace face::store {
 namespace {
 
-using People = std::vector<std::optional<size_t>>;
+using PersonByFace = std::vector<std::optional<size_t>>;
 
-People link(Session& session, StoredFaces& stored, const Likening& likening) {
+PersonByFace link(Session& session, StoredFaces& stored, const Likening& likening) {
   Job job = session.job();
   const auto threshold = static_cast<float>(likening.threshold.value_or(default_link_threshold));
   return methods::link_faces(std::move(stored.faces), stored.people.size(), threshold, job);
@@ -34,8 +34,8 @@ void reopen_loners(StoredFaces& stored) {
 
 // `before` and `after` are each face's person. Another connection may have labelled a face since
 // they were read, and its word stands.
-Assigned store_people(Database& database, StoredFaces& stored, const People& before,
-                      const People& after) {
+Assigned store_people(Database& database, StoredFaces& stored, const PersonByFace& before,
+                      const PersonByFace& after) {
   const size_t known = stored.people.size();
   std::vector<std::string>& names = stored.people;
   Assigned assigned;
@@ -97,10 +97,10 @@ Assigned assign_faces(Session& session, const Likening& likening) {
     stored = read_faces(snapshot, *model,
                         database.integers("SELECT id FROM main.face_images ORDER BY id"), true);
   }
-  People before(stored.faces.size());
+  PersonByFace before(stored.faces.size());
   std::ranges::transform(stored.faces, before.begin(), &methods::GroupedFace::person);
   reopen_loners(stored);
-  const People after = link(session, stored, likening);
+  const PersonByFace after = link(session, stored, likening);
   Assigned assigned;
   write(database, [&] { assigned = store_people(database, stored, before, after); });
   return assigned;

@@ -1,5 +1,5 @@
 // sqlite-face export gallery, import gallery: a gallery as a database of its own.
-#include "store/people/transfer.h"
+#include "store/people/gallery_copy.h"
 
 #include "cli/command.h"
 #include "support/files.h"

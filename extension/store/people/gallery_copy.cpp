@@ -1,4 +1,4 @@
-#include "store/people/transfer.h"
+#include "store/people/gallery_copy.h"
 
 #include <set>
 
