@@ -87,8 +87,10 @@ void run(const Request& request) {
   Connection connection(request.database, Access::create);
   store::Transaction transaction(connection.database());
   const loader::ImportSummary summary = loader::write(connection.session(), dataset, options);
+  std::vector<int64_t> stored = summary.ids;
+  std::erase(stored, 0);
   const store::Enrolment enrolment =
-      enrol_images(connection.session(), request.gallery, summary.ids, request.model);
+      enrol_images(connection.session(), request.gallery, stored, request.model);
   if (enrolment.images == 0) {
     store::Snapshot snapshot(connection.session());
     throw Error("nothing was enrolled: {}",
