@@ -31,12 +31,13 @@ void list_people(const Request& request) {
   store::Database& database = connection.database();
   if (request.gallery) require_gallery(database, *request.gallery);
   store::Statement rows = database.query(
-      "SELECT subject, count(*) AS images, (SELECT group_concat(DISTINCT gallery)"
-      "   FROM main.face_images AS own JOIN main.face_enrolments ON image_id = own.id"
-      "   WHERE own.subject IS image.subject) AS galleries"
-      " FROM main.face_images AS image WHERE ?1 IS NULL"
-      " OR id IN (SELECT image_id FROM main.face_enrolments WHERE gallery = ?1)"
-      " GROUP BY subject ORDER BY images DESC, subject",
+      fmt::format("SELECT subject, count(*) AS images, (SELECT group_concat(DISTINCT gallery)"
+                  "   FROM main.face_images AS own JOIN main.face_enrolments ON image_id = own.id"
+                  "   WHERE own.subject IS image.subject) AS galleries"
+                  " FROM main.face_images AS image WHERE ?1 IS NULL"
+                  " OR id IN (SELECT image_id FROM main.face_enrolments WHERE gallery = ?1)"
+                  " GROUP BY subject ORDER BY images DESC, {}",
+                  store::by_subject),
       request.gallery);
   print_rows(rows, request.format);
 }

@@ -40,9 +40,11 @@ Album make_album(Snapshot& snapshot, const AlbumRequest& request) {
       fits[fit.image_id] = fit;
   }
   for (Statement rows = database.query(
-           "SELECT subject, id, name FROM main.face_images WHERE (?1 IS NULL OR id IN"
-           " (SELECT image_id FROM main.face_enrolments WHERE gallery = ?1))"
-           " AND (?2 = '[]' OR subject IN (SELECT value FROM json_each(?2))) ORDER BY subject, id",
+           fmt::format(
+               "SELECT subject, id, name FROM main.face_images WHERE (?1 IS NULL OR id IN"
+               " (SELECT image_id FROM main.face_enrolments WHERE gallery = ?1))"
+               " AND (?2 = '[]' OR subject IN (SELECT value FROM json_each(?2))) ORDER BY {}, id",
+               by_subject),
            request.gallery, dump_json(request.subjects));
        rows.step();) {
     if (album.people.empty() || album.people.back().subject != rows.text(0))

@@ -12,6 +12,10 @@ namespace face::store {
 // Whether the name is one that clustering gave, such as unnamed-12.
 bool is_provisional(std::string_view subject);
 
+// An ORDER BY for the column `subject`, under which unnamed-9 comes before unnamed-10.
+inline constexpr std::string_view by_subject =
+    "iif(subject GLOB 'unnamed-[0-9]*', length(subject), 0), subject";
+
 // One that nobody has, for the person whose first face this is.
 std::string provisional_name(Database& database, int64_t image_id);
 
