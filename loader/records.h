@@ -55,7 +55,7 @@ struct Dataset {
   std::vector<Protocol> protocols;
   std::vector<ClaimedPair> claims;
   bool names_loosely = false;  // the protocols' names need not be exact: see Catalogue
-  std::set<std::filesystem::path> landmark_files;  // those that belong to one of the images
+  std::set<std::filesystem::path> files_read;  // besides photos: their landmarks, and lists
   Notes notes;
 };
 

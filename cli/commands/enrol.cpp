@@ -54,6 +54,7 @@ loader::Dataset gather(const Request& request) {
     }
     const loader::Tree tree = loader::walk(path);
     note_left_out(dataset.notes, tree);
+    note_other_files(dataset.notes, tree);
     for (const loader::File& file : tree.files) {
       files.push_back(file);
       if (!file.is_photo()) continue;

@@ -72,6 +72,7 @@ void import_batch(store::Session& session, std::span<const Waiting> batch,
 PhotoFolder::PhotoFolder(const std::filesystem::path& root) {
   Tree tree = walk(root);
   note_left_out(notes, tree);
+  note_other_files(notes, tree);
   std::erase_if(tree.files, std::not_fn(&File::is_photo));
   photos = std::move(tree.files);
   if (photos.empty())

@@ -34,15 +34,17 @@ std::optional<ListedImage> recognise_cfp(const File& file) {
 // Images' names, by the numbers that the splits know them by.
 using CfpIndex = std::map<double, std::string>;
 
-CfpIndex read_cfp_index(const Tree& tree, std::string_view stem, std::string_view dataset) {
+CfpIndex read_cfp_index(Dataset& dataset, const Tree& tree, std::string_view stem,
+                        std::string_view prefix) {
   const auto file = std::ranges::find_if(
       tree.files, [&](const File& one) { return lower_case(one.stem) == stem; });
   CfpIndex index;
   if (file == tree.files.end()) return index;
+  dataset.files_read.insert(file->path);
   for (Rows rows(file->path); rows.next();) {
     const auto parts = cfp_parts(image_name({}, rows.cells().back()));
     if (!parts) rows.fail("expected a number and a path such as 001/frontal/01.jpg");
-    index[rows.finite(0)] = prefixed(dataset, cfp_name(*parts));
+    index[rows.finite(0)] = prefixed(prefix, cfp_name(*parts));
   }
   return index;
 }
@@ -55,6 +57,7 @@ void add_cfp_pairs(Dataset& dataset, const Tree& tree, const std::string& kind,
     const std::string stem = lower_case(file.stem);
     if ((stem != "same" && stem != "diff") || file.folder(2) != kind) continue;
     const std::string fold = file.folder().substr(file.folder().starts_with('0') ? 1 : 0);
+    dataset.files_read.insert(file.path);
     for (Rows rows(file.path, Delimiter::comma); rows.next();) {
       const auto image = [&](const CfpIndex& index, size_t cell) {
         const auto found = index.find(rows.finite(cell));
@@ -89,11 +92,12 @@ Dataset read_cfp(const std::filesystem::path& root, const CfpOptions& options) {
   require_landmarks_used(dataset, options.landmarks);
 
   const std::string_view prefix = has_photos ? "cfp" : "";
-  const CfpIndex frontal = read_cfp_index(tree, "pair_list_f", prefix);
-  add_cfp_pairs(dataset, tree, "fp", frontal, read_cfp_index(tree, "pair_list_p", prefix));
+  const CfpIndex frontal = read_cfp_index(dataset, tree, "pair_list_f", prefix);
+  add_cfp_pairs(dataset, tree, "fp", frontal, read_cfp_index(dataset, tree, "pair_list_p", prefix));
   add_cfp_pairs(dataset, tree, "ff", frontal, frontal);
   if (!has_photos && dataset.protocols.empty())
     throw Error("{}: found neither CFP's photos nor its folder Protocol", root.string());
+  note_other_files(dataset.notes, tree, dataset.files_read);
   return dataset;
 }
 

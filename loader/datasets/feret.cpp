@@ -130,6 +130,7 @@ Dataset read_feret(const std::filesystem::path& root, const FeretOptions& option
 
   add_lucey_chen(dataset, options.seed);
   add_feret_partitions(dataset, lists);
+  note_other_files(dataset.notes, tree, dataset.files_read);
   return dataset;
 }
 

@@ -51,6 +51,7 @@ void add_feret_map(Dataset& dataset, std::span<const File> files) {
     }
     return;
   }
+  dataset.files_read.insert(file->path);
   const ReleaseMap map = read_release_map(*file);
   std::vector<std::string> moved;
   for (ListedImage& image : dataset.images) {

@@ -38,7 +38,8 @@ struct List {
   }
 };
 
-List read_list(const File& file) {
+List read_list(Dataset& dataset, const File& file) {
+  dataset.files_read.insert(file.path);
   List list;
   if (file.extension == ".xml") {
     const pugi::xml_document document = read_xml(file.path);
@@ -65,7 +66,7 @@ bool is_feret_training_list(const File& file) {
 
 void add_feret_partitions(Dataset& dataset, std::span<const File> files) {
   const auto training = std::ranges::find_if(files, is_feret_training_list);
-  const List world = training == files.end() ? List() : read_list(*training);
+  const List world = training == files.end() ? List() : read_list(dataset, *training);
 
   // A probe list goes with the gallery beside it: the discs hold other files named gallery.names.
   // Where several folders have lists, the FERET evaluation's own comes first.
@@ -79,7 +80,7 @@ void add_feret_partitions(Dataset& dataset, std::span<const File> files) {
   std::set<std::string> made;
   for (const auto& [folder, lists] : folders) {
     if (!lists.contains("fa") || lists.size() == 1) continue;
-    const List gallery = read_list(*lists.at("fa"));
+    const List gallery = read_list(dataset, *lists.at("fa"));
     for (const auto& [partition, file] : lists) {
       const std::string name = fmt::format("feret/{}{}", gallery.colour ? "color-" : "", partition);
       if (partition == "fa" || !made.insert(name).second) continue;
@@ -87,7 +88,7 @@ void add_feret_partitions(Dataset& dataset, std::span<const File> files) {
           {.name = name,
            .may_lack_images = true,
            .members = {{only_fold, "eval", "gallery", gallery.images},
-                       {only_fold, "eval", "probe", read_list(*file).images}}});
+                       {only_fold, "eval", "probe", read_list(dataset, *file).images}}});
       if (world.images.empty() || world.colour != gallery.colour) continue;
       // It was published with subjects of the gallery, and some of the very photos.
       Protocol& protocol = dataset.protocols.back();

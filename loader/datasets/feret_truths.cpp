@@ -46,7 +46,7 @@ void add_point(vision::Landmarks& landmarks, const std::string& name, std::strin
 
 class Truths {
  public:
-  explicit Truths(Dataset& dataset) : used_(dataset.landmark_files) {
+  explicit Truths(Dataset& dataset) : files_read_(dataset.files_read) {
     for (ListedImage& image : dataset.images) {
       images_[image.name] = &image;
       subjects_[image.subject] = &dataset.subjects[image.subject];
@@ -56,7 +56,6 @@ class Truths {
   void read(const File& file) {
     ListedImage* const owner = image(file.path);
     if (file.extension == ".gnd" || file.extension == ".txt") {
-      if (owner != nullptr) used_.insert(file.path);
       if (owner != nullptr) return read_name_values(file, owner->attributes, owner->landmarks);
       vision::Landmarks none;
       if (Attributes* person = subject(file.stem)) return read_name_values(file, *person, none);
@@ -84,8 +83,9 @@ class Truths {
     return found == subjects_.end() ? nullptr : found->second;
   }
 
-  static void read_name_values(const File& file, Attributes& attributes,
-                               vision::Landmarks& landmarks) {
+  void read_name_values(const File& file, Attributes& attributes,
+                        vision::Landmarks& landmarks) const {
+    files_read_.insert(file.path);
     for (Rows rows(file.path, Delimiter::equals); rows.next();) {
       const std::string key = lower_case(rows[0]);
       const std::string_view value = rows.size() > 1 ? rows[1] : "";
@@ -106,7 +106,7 @@ class Truths {
           owner != nullptr ? owner
                            : image(recording.node().child("URL").attribute("relative").value());
       if (target == nullptr) continue;
-      used_.insert(file.path);
+      files_read_.insert(file.path);
       for (const pugi::xml_node fact :
            recording.node().first_element_by_path("Subject/Application/Face")) {
         for (const pugi::xml_attribute item : fact.attributes())
@@ -120,6 +120,7 @@ class Truths {
     for (const pugi::xpath_node& person : document.select_nodes("/Subjects/Subject | /Subject")) {
       Attributes* attributes = subject(person.node().attribute("id").value());
       if (attributes == nullptr) continue;
+      files_read_.insert(file.path);
       for (const pugi::xml_node fact : person.node()) {
         add_attribute(*attributes, lower_case(fact.name()), fact.attribute("value").value());
       }
@@ -130,14 +131,14 @@ class Truths {
   void read_coordinates(const File& file) const {
     for (Rows rows(file.path); rows.next();) {
       if (ListedImage* target = image(rows[0])) {
-        used_.insert(file.path);
+        files_read_.insert(file.path);
         target->landmarks.merge(
             read_named_points(rows, 1, {"left_eye", "right_eye", "nose_tip", "mouth"}));
       }
     }
   }
 
-  std::set<std::filesystem::path>& used_;
+  std::set<std::filesystem::path>& files_read_;
   std::map<std::string, ListedImage*> images_;
   std::map<std::string, Attributes*> subjects_;
 };

@@ -84,6 +84,7 @@ Dataset read_folder(const std::filesystem::path& root, const FolderOptions& opti
        "folders taken for one person each, with all the folders in them (see --pattern)", doubtful);
   add_point_files(dataset, tree.files, options.landmarks);
   require_landmarks_used(dataset, options.landmarks);
+  note_other_files(dataset.notes, tree, dataset.files_read);
   return dataset;
 }
 

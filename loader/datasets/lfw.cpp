@@ -26,6 +26,7 @@ void add_pairs(Dataset& dataset, const std::string& name, const std::vector<File
   Protocol protocol{
       .name = prefixed("lfw", name), .may_lack_images = true, .trains_on_other_folds = true};
   for (const File& list : lists) {
+    dataset.files_read.insert(list.path);
     auto pairs = read_pair_list(list.path);
     if (!pairs) {
       throw Error("{}: expected rows such as 'Ann 1 4' and 'Ann 2 Bob 1', or two paths and 1 or 0",
@@ -86,6 +87,7 @@ Dataset read_lfw(const std::filesystem::path& root, const LfwOptions& options) {
   for (const auto& [name, files] : lists) add_pairs(dataset, name, files);
   if (lists.empty())
     dataset.notes.emplace_back("no protocol was made: found no pairs.txt; name it with --pairs");
+  note_other_files(dataset.notes, tree, dataset.files_read);
   return dataset;
 }
 

@@ -42,6 +42,7 @@ void add_multipie_subjects(Dataset& dataset, std::span<const File> files) {
   for (const ListedImage& image : dataset.images) present.insert(image.subject);
   for (const File& file : files) {
     if (file.path.filename() != "subject_list.txt") continue;
+    dataset.files_read.insert(file.path);
     for (Rows rows(file.path); rows.next();) {
       const std::string subject = fmt::format("multipie/{:0>3}", rows[0]);
       if (!present.contains(subject)) continue;

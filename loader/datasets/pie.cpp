@@ -75,7 +75,7 @@ void add_eye_files(Dataset& dataset, std::span<const File> files) {
       const auto found = eyes.find(image.name.substr(0, image.name.rfind('_')));
       if (found == eyes.end()) continue;
       image.landmarks.insert(found->second.begin(), found->second.end());
-      dataset.landmark_files.insert(file.path);
+      dataset.files_read.insert(file.path);
     }
   }
 }
@@ -164,6 +164,7 @@ Dataset read_pie(const std::filesystem::path& root, const PieOptions& options) {
   for (const File& file : files) {
     if (is_pie_crops(file)) add_pie_crops(dataset, file, options.pixel_order);
   }
+  note_other_files(dataset.notes, tree, dataset.files_read);
   return dataset;
 }
 

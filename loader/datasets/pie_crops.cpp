@@ -66,6 +66,7 @@ vision::Landmarks nominal_landmarks(double side) {
 bool is_pie_crops(const File& file) { return parse_name(file).has_value(); }
 
 void add_pie_crops(Dataset& dataset, const File& file, std::string_view pixel_order) {
+  dataset.files_read.insert(file.path);
   const MatMatrix crops = require_matrix(file, "fea");
   const MatMatrix people = require_matrix(file, "gnd");
   const std::optional<MatMatrix> is_test = read_mat_matrix(file.path, "isTest");

@@ -142,6 +142,7 @@ Dataset read_xm2vts(const std::filesystem::path& root, const Xm2vtsOptions& opti
         "xm2vts/kim-kittler was not made: it needs the five-pose set, whose "
         "file names --pattern must describe");
   }
+  note_other_files(dataset.notes, tree, dataset.files_read);
   return dataset;
 }
 

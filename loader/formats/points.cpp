@@ -193,7 +193,7 @@ void add_point_files(Dataset& dataset, std::span<const File> tree, const Landmar
   std::vector<std::string> unknown;
   for (ListedImage& image : dataset.images) {
     for (const File* file : point_files.of(image)) {
-      dataset.landmark_files.insert(file->path);
+      dataset.files_read.insert(file->path);
       const Points all = read_points(*file, image.file);
       if (all.empty()) continue;
       const Scheme* scheme = chosen.empty() ? guess_scheme(all, usual) : &chosen;
@@ -217,7 +217,7 @@ void add_point_files(Dataset& dataset, std::span<const File> tree, const Landmar
        unknown);
   std::vector<std::string> strays;
   for (const File& file : files) {
-    if (file.holds_points() && !dataset.landmark_files.contains(file.path))
+    if (file.holds_points() && !dataset.files_read.contains(file.path))
       strays.push_back(file.relative);
   }
   note(dataset.notes, "landmark files not used, as they are named like no photo", strays);
@@ -226,9 +226,7 @@ void add_point_files(Dataset& dataset, std::span<const File> tree, const Landmar
 void require_landmarks_used(const Dataset& dataset, const LandmarkOptions& options) {
   for (const std::filesystem::path& root : options.roots) {
     const std::vector<File> files = list_files(root);
-    const auto is_used = [&](const File& file) {
-      return dataset.landmark_files.contains(file.path);
-    };
+    const auto is_used = [&](const File& file) { return dataset.files_read.contains(file.path); };
     if (std::ranges::any_of(files, is_used)) continue;
     throw Error(
         "--landmarks {} has the landmarks of none of these photos; expected .pts, .asf, .pos or "

@@ -94,13 +94,21 @@ Tree walk(const fs::path& root) {
 }
 
 void note_left_out(Notes& notes, const Tree& tree) {
-  std::vector<std::string> unreadable, others;
+  std::vector<std::string> unreadable;
   for (const File& file : tree.files) {
-    if (file.is_photo() || file.holds_points()) continue;
-    (unsupported.contains(file.extension) ? unreadable : others).push_back(file.relative);
+    if (unsupported.contains(file.extension)) unreadable.push_back(file.relative);
   }
   note(notes, "left out, as of a type that must first be converted to JPEG or PNG", unreadable);
   note(notes, "left out, as hidden or a system's own", tree.passed_over);
+}
+
+void note_other_files(Notes& notes, const Tree& tree, const std::set<fs::path>& files_read) {
+  std::vector<std::string> others;
+  for (const File& file : tree.files) {
+    if (!file.is_photo() && !file.holds_points() && !unsupported.contains(file.extension) &&
+        !files_read.contains(file.path))
+      others.push_back(file.relative);
+  }
   note(notes, "files that are not photos", others);
 }
 
@@ -133,6 +141,7 @@ Dataset collect_photos(const Tree& tree, std::string_view expected, const Recogn
   note(dataset.notes, "left out, as copies of other files", copies);
   note_left_out(dataset.notes, tree);
   if (chosen.empty()) {
+    note_other_files(dataset.notes, tree);
     throw Error("{}: found no photo that is {}{}", tree.root.string(), expected,
                 dataset.notes.empty() ? "" : "; " + dataset.notes.front());
   }

@@ -39,8 +39,12 @@ struct Tree {
 Tree walk(const std::filesystem::path& root);
 inline std::vector<File> list_files(const std::filesystem::path& root) { return walk(root).files; }
 
-// Notes everything in the tree that is neither a photo nor a file of landmarks.
+// Notes what is hidden, and photos of a type that cannot be read.
 void note_left_out(Notes& notes, const Tree& tree);
+
+// Notes the files that are neither photos nor landmarks, but for those that a reader has used.
+void note_other_files(Notes& notes, const Tree& tree,
+                      const std::set<std::filesystem::path>& files_read = {});
 
 // The files of each root in turn.
 std::vector<File> list_files(std::span<const std::filesystem::path> roots);
