@@ -2,9 +2,11 @@
 #include <algorithm>
 #include <cmath>
 #include <memory>
+#include <set>
 
 #include "loader/records.h"
 #include "loader/text/rows.h"
+#include "loader/text/text.h"
 #include "loader/vectors/vector_list.h"
 #include "store/images/number_types.h"
 #include "store/images/vectors.h"
@@ -113,6 +115,17 @@ std::vector<float> vector_of_row(Rows& rows, const VectorColumns& columns) {
   }
 }
 
+// What a spreadsheet puts under the columns: a row whose only label is such a word.
+bool is_total(const Rows& row, const VectorColumns& columns) {
+  static const std::set<std::string> words = {"total",    "totals", "grand_total",
+                                              "subtotal", "sum",    "average"};
+  const auto is_filled = [&](std::optional<size_t> column) {
+    return column > 0U && !row[*column].empty();
+  };
+  return words.contains(snake_case(row[0])) && !is_filled(columns.name) &&
+         !is_filled(columns.subject);
+}
+
 }  // namespace
 
 VectorList read_vector_table(const std::filesystem::path& file, bool has_names_elsewhere) {
@@ -122,11 +135,17 @@ VectorList read_vector_table(const std::filesystem::path& file, bool has_names_e
   const VectorColumns columns =
       headed ? *headed : vector_columns_by_content(rows, has_names_elsewhere);
   const auto vectors = std::make_shared<std::vector<std::vector<float>>>();
+  std::vector<std::string> totals;
   while (rows.next()) {
+    if (is_total(rows, columns)) {
+      totals.push_back(rows.where());
+      continue;
+    }
     if (columns.name) list.names.emplace_back(rows.filled(*columns.name));
     if (columns.subject) list.subjects.emplace_back(rows[*columns.subject]);
     vectors->push_back(vector_of_row(rows, columns));
   }
+  note(list.notes, "rows left out, as totals of the others", totals);
   list.size = vectors->size();
   list.vector = [vectors](size_t row) { return (*vectors)[row]; };
   return list;
