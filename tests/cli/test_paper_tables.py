@@ -165,7 +165,7 @@ def test_latex_has_the_chosen_columns_and_compiles(db, path, tmp_path):
 
 def test_every_report_says_how_its_runs_were_got(small, small_path, tmp_path):
     version = small.value("SELECT face_version()")
-    said = "patch_whole on demo, trained on up to 80 images of 8 subjects; options {"
+    said = "patch_whole on demo, trained on up to 80 images of 8 subjects; default options"
     for arguments in ([], ["--latex"], ["--table", "tar"], ["--csv"], ["--table", "protocols"]):
         text = cli("report", small_path, *arguments).stdout
         assert said in text

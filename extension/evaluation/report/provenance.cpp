@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "methods/registry.h"
 #include "support/options.h"
 
 namespace face::report {
@@ -34,6 +35,20 @@ std::string common_options(const std::vector<Json>& folds) {
   return dump_json(common);
 }
 
+std::string options_in_words(const std::string& method, const std::string& options) {
+  if (options.empty()) return "options unknown";
+  Json unusual = Json::parse(options);
+  if (std::ranges::count(methods::method_names(), method) != 0) {
+    for (const methods::Setting& setting : methods::find_method(method).settings) {
+      const std::string name(setting.name);
+      const Json usual = setting.implied != nullptr ? Json(setting.implied({}))
+                                                    : Json::parse(setting.fixed, nullptr, false);
+      if (unusual.value(name, Json()) == usual) unusual.erase(name);
+    }
+  }
+  return unusual.empty() ? "default options" : "default options but for " + dump_json(unusual);
+}
+
 std::optional<int64_t> most_of(const std::vector<Json>& folds, const char* key) {
   std::optional<int64_t> most;
   for (const Json& fold : folds) {
@@ -51,8 +66,9 @@ std::string Provenance::in_words() const {
                                    ? "trained on no images here"
                                    : fmt::format("trained on up to {} images of {} subjects",
                                                  *trained_images, trained_subjects.value_or(0));
-  return fmt::format("{}{} on {}, {}; options {}; sqlite-face {}", method,
-                     model.empty() ? "" : " model " + model, protocol, training, options, version);
+  return fmt::format("{}{} on {}, {}; {}; sqlite-face {}", method,
+                     model.empty() ? "" : " model " + model, protocol, training,
+                     options_in_words(method, options), version);
 }
 
 std::string Provenance::overlap_in_words() const {
