@@ -17,26 +17,26 @@ void add_decision_options(CLI::App& app, DecisionOptions& options) {
   app.add_option("--face", options.face, "Which of the probe's faces: 1 is the largest");
 }
 
-std::string DecisionOptions::json() const {
+store::Deciding DecisionOptions::deciding() const {
   Json options = Json::object();
   const auto add = [&](const char* name, const auto& value) {
     if (value) options[name] = *value;
   };
-  add("model", model);
+
   add("fmr", rate);
   add("threshold", threshold);
   add("face", face);
   add("subject", subject);
   add("k", k);
-  return dump_json(options);
+  return store::deciding_from(Options(options));
 }
 
-NamedFace::NamedFace(store::Database& database, std::string name) : name_(std::move(name)) {
-  const std::filesystem::path path = name_;
+NamedFace::NamedFace(store::Database& database, const std::string& name) {
+  const std::filesystem::path path = name;
   if (std::filesystem::exists(path)) {
     Bytes file = read_file(path, vision::max_photo_bytes);
     if (path.extension() == ".json") {
-      value_ = std::string(text_of(file));
+      value_ = store::vector_in_text(text_of(file));
     } else {
       value_ = std::move(file);
     }
@@ -45,50 +45,49 @@ NamedFace::NamedFace(store::Database& database, std::string name) : name_(std::m
   const std::vector<int64_t> ids = database.integers(
       "SELECT id FROM main.face_images WHERE name = ?1"
       " UNION SELECT id FROM main.face_images WHERE id = ?1",
-      name_);
-  if (ids.empty()) throw Error("{} is no file, and no stored image's name or id", quote(name_));
-  if (ids.size() > 1) throw Error("{} is one image's name and another's id", quote(name_));
+      name);
+  if (ids.empty()) throw Error("{} is no file, and no stored image's name or id", quote(name));
+  if (ids.size() > 1) throw Error("{} is one image's name and another's id", quote(name));
   value_ = ids.front();
 }
 
-void NamedFace::bind_to(store::Statement& statement) const {
-  std::visit([&](const auto& value) { statement.bind_more(value); }, value_);
+store::Operand NamedFace::operand() const {
+  if (const auto* file = std::get_if<Bytes>(&value_)) return ByteView(*file);
+  if (const auto* id = std::get_if<int64_t>(&value_)) return *id;
+  return std::get<std::vector<float>>(value_);
 }
 
-store::Statement identify(store::Database& database, std::string_view columns,
-                          const std::string& gallery, const NamedFace& probe,
-                          const DecisionOptions& options) {
-  store::Statement rows =
-      database.prepare(fmt::format("SELECT {} FROM face_identify(?, ?, ?)", columns));
-  probe.bind_to(rows.bind(gallery));
-  rows.bind_more(options.json());
-  return rows;
+std::vector<std::vector<store::Identification>> identify(store::Session& session,
+                                                         const std::string& gallery,
+                                                         std::span<const NamedFace> probes,
+                                                         const DecisionOptions& options) {
+  std::vector<store::Operand> operands(probes.size());
+  std::ranges::transform(probes, operands.begin(), &NamedFace::operand);
+  store::Snapshot snapshot(session);
+  const auto model = choose_model(snapshot, "", options.model);
+  return identify(snapshot, *model, gallery, operands, options.deciding());
 }
 
 Verdicts::Verdicts(std::vector<std::string> columns, Format format)
     : columns_(std::move(columns)), format_(format) {}
 
-void Verdicts::add(store::Statement& rows, const Row& start) {
-  const auto place = [&](std::string_view name) {
-    return static_cast<int>(std::ranges::find(columns_, name) - columns_.begin() -
-                            std::ssize(start));
-  };
-  bool matches = false;
-  std::string undecided;
-  while (rows.step()) {
-    Row& row = rows_.emplace_back(start);
-    for (int i = 0; i < rows.columns(); ++i) row.push_back(cell_at(rows, i, format_));
-    const std::string outcome = rows.string(place("outcome"));
-    // Programs also find it under `decision`, which is empty where there is none.
-    if (format_ != Format::aligned) row.push_back(outcome == "undecided" ? Cell() : Cell(outcome));
-    matches = matches || outcome == "match";
-    if (outcome == "undecided") undecided = rows.string(place("reason"));
-  }
-  all_match_ = all_match_ && matches;
-  if (matches || undecided.empty()) return;
-  const std::string probe =
-      start.empty() ? "" : printable(std::get<std::string>(start.front())) + ": ";
-  add_fault(fmt::format("{}undecided: {}", probe, undecided));
+void Verdicts::add_row(Row row, const store::Decision& decision) {
+  const bool is_undecided = decision.outcome == store::Outcome::undecided;
+  // Programs also find the outcome under `decision`, which is empty where there is none.
+  if (format_ != Format::aligned)
+    row.push_back(if_known(is_undecided ? "" : outcome_name(decision)));
+  rows_.push_back(std::move(row));
+  probe_matches_ = probe_matches_ || decision.outcome == store::Outcome::match;
+  if (is_undecided) probe_undecided_ = decision.reason;
+}
+
+void Verdicts::end_probe(const std::string& name) {
+  const std::string undecided = std::exchange(probe_undecided_, {});
+  if (std::exchange(probe_matches_, false)) return;
+  all_match_ = false;
+  if (!undecided.empty())
+    add_fault(
+        fmt::format("{}undecided: {}", name.empty() ? "" : printable(name) + ": ", undecided));
 }
 
 void Verdicts::finish() {

@@ -2,10 +2,12 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <variant>
 
 #include "cli/command.h"
+#include "store/decisions/decide.h"
 
 namespace face::cli {
 
@@ -17,8 +19,8 @@ struct DecisionOptions {
   std::optional<std::string> subject;
   std::optional<int64_t> k;
 
-  // As face_decide and face_identify take them.
-  std::string json() const;
+  // Checked as face_decide and face_identify check them.
+  store::Deciding deciding() const;
 };
 
 // --model, --fmr, --threshold and --face.
@@ -27,30 +29,32 @@ void add_decision_options(CLI::App& app, DecisionOptions& options);
 // A face named on the command line: a file, or else a stored image's name or id.
 class NamedFace {
  public:
-  NamedFace(store::Database& database, std::string name);
+  NamedFace(store::Database& database, const std::string& name);
 
-  const std::string& name() const { return name_; }
-  // The face must outlive the statement.
-  void bind_to(store::Statement& statement) const;
+  // Valid as long as this is.
+  store::Operand operand() const;
 
  private:
-  std::string name_;
-  std::variant<int64_t, Bytes, std::string> value_;  // an id, a file, or a vector as JSON
+  std::variant<int64_t, Bytes, std::vector<float>>
+      value_;  // an id, a file, or a .json file's vector
 };
 
-// Those columns of the rows of face_identify.
-store::Statement identify(store::Database& database, std::string_view columns,
-                          const std::string& gallery, const NamedFace& probe,
-                          const DecisionOptions& options);
+// The rows of face_identify for each face.
+std::vector<std::vector<store::Identification>> identify(store::Session& session,
+                                                         const std::string& gallery,
+                                                         std::span<const NamedFace> probes,
+                                                         const DecisionOptions& options);
 
 // Prints decisions, and ends the command with the status that they call for.
 class Verdicts {
  public:
-  // `columns` include outcome and reason.
   Verdicts(std::vector<std::string> columns, Format format);
 
-  // One probe's rows, whose columns follow those in `start`.
-  void add(store::Statement& rows, const Row& start = {});
+  void add_row(Row row, const store::Decision& decision);
+
+  // After a probe's rows. Its `name` is for messages, and may be empty if it is the only one.
+  void end_probe(const std::string& name = {});
+
   void add_fault(std::string fault) { faults_.push_back(std::move(fault)); }
 
   // Throws Error if a probe had a fault or was undecided, or else NoMatch if one matched nobody.
@@ -62,6 +66,8 @@ class Verdicts {
   std::vector<Row> rows_;
   std::vector<std::string> faults_;
   bool all_match_ = true;
+  bool probe_matches_ = false;
+  std::string probe_undecided_;  // the reason
 };
 
 }  // namespace face::cli

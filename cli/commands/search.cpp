@@ -1,4 +1,6 @@
 // sqlite-face search: who in a gallery is this?
+#include "store/gallery/search.h"
+
 #include <fmt/format.h>
 
 #include "cli/decision.h"
@@ -31,30 +33,52 @@ std::vector<std::string> listed_probes(const std::vector<std::string>& names) {
   return probes;
 }
 
-// One probe's fault does not stop the others.
+void add_rows(Verdicts& verdicts, const std::string& probe,
+              const std::vector<store::Identification>& rows, Format format) {
+  for (const auto& [face, box, decision, rank, hit] : rows) {
+    // People need not read the same reason under every runner-up.
+    const bool is_plain =
+        format == Format::aligned && rank > 1 && decision.outcome == store::Outcome::no_match;
+    verdicts.add_row({probe, if_known(rank), hit ? if_known(hit->subject) : Cell(),
+                      hit ? Cell(hit->image_id) : Cell(), if_known(decision.score),
+                      if_known(outcome_name(decision)), if_known(decision.threshold),
+                      if_known(face), is_plain ? Cell() : if_known(decision.reason)},
+                     decision);
+  }
+  verdicts.end_probe(probe);
+}
+
+// One probe's fault does not stop the others: a lot that fails is searched again, one by one.
+void search_lot(store::Session& session, const Request& request,
+                std::span<const std::string> probes, Verdicts& verdicts) {
+  try {
+    std::vector<NamedFace> faces;
+    for (const std::string& probe : probes) faces.emplace_back(session.database, probe);
+    const auto answers = identify(session, request.gallery, faces, request.decision);
+    for (size_t i = 0; i < probes.size(); ++i)
+      add_rows(verdicts, probes[i], answers[i], request.format);
+  } catch (const Error& error) {
+    if (probes.size() == 1)
+      return verdicts.add_fault(fmt::format("{}: {}", printable(probes[0]), error.what()));
+    for (const std::string& probe : probes) search_lot(session, request, {&probe, 1}, verdicts);
+  }
+}
+
 void run(const Request& request) {
+  constexpr size_t probes_per_thread = 8;
   Connection connection(request.database, Access::existing);
-  store::Database& database = connection.database();
-  store::require_gallery(database, request.gallery);
+  store::Session& session = connection.session();
+  store::require_gallery(session.database, request.gallery);
+  const size_t lot = std::min(probes_per_thread * session.config.threads,
+                              store::probes_per_search(request.decision.deciding().k));
   Verdicts verdicts(
       {"probe", "rank", "subject", "image_id", "score", "outcome", "threshold", "face", "reason"},
       request.format);
-  // People need not read the same reason under every runner-up.
-  const std::string columns = fmt::format(
-      "rank, candidate, image_id, score, outcome, threshold, face, {}",
-      request.format == Format::aligned ? "iif(rank > 1 AND outcome = 'no match', NULL, reason)"
-                                        : "reason");
   const std::vector<std::string> probes = listed_probes(request.probes);
-  for (size_t done = 0; const std::string& probe : probes) {
-    try {
-      const NamedFace face(database, probe);
-      store::Statement rows = identify(database, columns, request.gallery, face, request.decision);
-      verdicts.add(rows, {probe});
-    } catch (const Error& error) {
-      verdicts.add_fault(fmt::format("{}: {}", printable(probe), error.what()));
-    }
-    if (const auto& progress = connection.session().progress)
-      progress("searching", ++done, probes.size());
+  for (size_t first = 0; first < probes.size(); first += lot) {
+    const auto some = std::span(probes).subspan(first, std::min(lot, probes.size() - first));
+    search_lot(session, request, some, verdicts);
+    session.progress("searching", first + some.size(), probes.size());
   }
   verdicts.finish();
 }

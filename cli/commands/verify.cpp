@@ -9,45 +9,54 @@ namespace {
 
 struct Request {
   DatabaseOptions database;
-  std::string gallery;
+  std::string reference;  // with a claimed subject, the gallery's name
   std::string probe;
   DecisionOptions decision;
   Format format = Format::aligned;
 };
+
+std::vector<store::Decision> decisions_on(store::Session& session, const Request& request) {
+  const NamedFace probe(session.database, request.probe);
+  if (request.decision.subject) {
+    const auto rows = identify(session, request.reference, {&probe, 1}, request.decision).front();
+    std::vector<store::Decision> decisions(rows.size());
+    std::ranges::transform(rows, decisions.begin(), &store::Identification::decision);
+    return decisions;
+  }
+  const NamedFace reference(session.database, request.reference);
+  store::Snapshot snapshot(session);
+  const auto model = choose_model(snapshot, "", request.decision.model);
+  return {
+      decide(snapshot, *model, reference.operand(), probe.operand(), request.decision.deciding())};
+}
 
 void run(const Request& given) {
   Request request = given;
   const bool has_database = !request.probe.empty();
   if (!has_database) {
     request.probe =
-        std::exchange(request.gallery, std::exchange(request.database.path, ":memory:"));
+        std::exchange(request.reference, std::exchange(request.database.path, ":memory:"));
   }
   Connection connection(request.database, has_database ? Access::existing : Access::create);
-  store::Database& database = connection.database();
-  if (!has_database) store::store_defaults(database, false);
-  const NamedFace probe(database, request.probe);
+  if (!has_database) store::store_defaults(connection.database(), false);
   Verdicts verdicts({"outcome", "score", "threshold", "reason"}, request.format);
-  if (request.decision.subject) {
-    store::Statement rows = identify(database, "outcome, score, threshold, reason", request.gallery,
-                                     probe, request.decision);
-    verdicts.add(rows);
-  } else {
-    const NamedFace reference(database, request.gallery);
-    store::Statement row = database.prepare("SELECT * FROM face_decide(?, ?, ?)");
-    reference.bind_to(row);
-    probe.bind_to(row);
-    verdicts.add(row.bind_more(request.decision.json()));
+  for (const store::Decision& decision : decisions_on(connection.session(), request)) {
+    verdicts.add_row({if_known(outcome_name(decision)), if_known(decision.score),
+                      if_known(decision.threshold), if_known(decision.reason)},
+                     decision);
   }
+  verdicts.end_probe();
   verdicts.finish();
 }
 
 void define(CLI::App& app) {
   Request& request = start_command(app, run);
-  app.add_option("GALLERY", request.gallery, "A photo file, or a stored image's name or id")
+  app.get_option("DB")->description("The database file; leave it out to compare two photo files");
+  app.add_option("REFERENCE", request.reference, "A photo file, or a stored image's name or id")
       ->required();
-  app.add_option("PROBE", request.probe, "Likewise");
+  app.add_option("PROBE", request.probe, "The face that is asked about, given likewise");
   app.add_option("--subject", request.decision.subject,
-                 "Whom the probe is claimed to show; GALLERY then names a gallery");
+                 "Whom the probe is claimed to show; REFERENCE then names a gallery");
   add_decision_options(app, request.decision);
   add_format_options(app, request.format);
   app.footer(

@@ -43,8 +43,6 @@ std::vector<std::string> render(const Row& row, Format format) {
   return fields;
 }
 
-}  // namespace
-
 Cell cell_at(const store::Statement& statement, int column, Format format) {
   switch (statement.type(column)) {
     case store::Type::integer:
@@ -61,6 +59,8 @@ Cell cell_at(const store::Statement& statement, int column, Format format) {
       return {};
   }
 }
+
+}  // namespace
 
 TablePrinter::TablePrinter(std::vector<std::string> columns, Format format)
     : columns_(std::move(columns)), format_(format) {

@@ -32,8 +32,6 @@ class TablePrinter {
   size_t count_ = 0;
 };
 
-Cell cell_at(const store::Statement& statement, int column, Format format);
-
 // Runs a statement and prints its rows. Columns named in `rounded` get that many decimals.
 struct Rounding {
   std::string_view column;

@@ -4,16 +4,11 @@
 #include "sql/registry.h"
 #include "store/decisions/assess.h"
 #include "store/decisions/decide.h"
-#include "store/gallery/search.h"
 
 namespace face::sql {
 namespace {
 
 void add_cells(Row& row, const auto&... values) { (row.push_back(if_known(values)), ...); }
-
-std::string_view outcome_name(const store::Decision& decision) {
-  return std::array{"match", "no match", "undecided"}.at(static_cast<size_t>(decision.outcome));
-}
 
 std::unique_ptr<TableRows> quality_rows(store::Session& session, const Arguments& arguments) {
   if (arguments.any_null()) return nullptr;
@@ -33,18 +28,6 @@ std::unique_ptr<TableRows> quality_rows(store::Session& session, const Arguments
   return listed_rows({row});
 }
 
-store::Deciding deciding_from(const Options& options) {
-  store::Deciding deciding{.threshold = options.number("threshold", -HUGE_VAL, HUGE_VAL),
-                           .face = options.integer("face", 1, 1'000'000),
-                           .subject = options.text("subject")};
-  deciding.rate = options.number("fmr", 0, 1).value_or(deciding.rate);
-  deciding.k = options.integer("k", 1, store::max_search_k).value_or(deciding.k);
-  if (deciding.rate == 0 || deciding.rate == 1) options.reject("fmr", "a fraction between 0 and 1");
-  if (deciding.threshold && options.has("fmr"))
-    throw Error("give either fmr or threshold, not both");
-  return deciding;
-}
-
 // A missing file must not look like an empty answer.
 store::Operand face_at(const Arguments& arguments, size_t index, std::string_view name) {
   if (arguments.is_null(index)) {
@@ -59,8 +42,9 @@ std::unique_ptr<TableRows> decision_rows(store::Session& session, const Argument
   options.allow_only({"face", "fmr", "model", "threshold"});
   store::Snapshot snapshot(session);
   const auto model = choose_model(snapshot, "", options.text("model"));
-  const store::Decision decision = decide(snapshot, *model, face_at(arguments, 0, "reference"),
-                                          face_at(arguments, 1, "probe"), deciding_from(options));
+  const store::Decision decision =
+      decide(snapshot, *model, face_at(arguments, 0, "reference"), face_at(arguments, 1, "probe"),
+             store::deciding_from(options));
   Row row;
   add_cells(row, outcome_name(decision), decision.score, decision.threshold, decision.reason);
   return listed_rows({row});
@@ -72,10 +56,11 @@ std::unique_ptr<TableRows> identification_rows(store::Session& session,
   options.allow_only({"face", "fmr", "k", "model", "subject", "threshold"});
   store::Snapshot snapshot(session);
   const auto model = choose_model(snapshot, "", options.text("model"));
+  const store::Operand probe = face_at(arguments, 1, "probe");
+  const auto answers = identify(snapshot, *model, std::string(arguments.label(0, "gallery_name")),
+                                {&probe, 1}, store::deciding_from(options));
   std::vector<Row> rows;
-  for (const auto& [face, box, decision, rank, hit] :
-       identify(snapshot, *model, std::string(arguments.label(0, "gallery_name")),
-                face_at(arguments, 1, "probe"), deciding_from(options))) {
+  for (const auto& [face, box, decision, rank, hit] : answers.front()) {
     Row& row = rows.emplace_back();
     add_cells(row, face);
     for (size_t side = 0; side < 4; ++side)

@@ -35,35 +35,31 @@ std::string show_people(store::Session& session, const Request& request) {
 }
 
 // Empty for a vector.
-Bytes probe_picture(store::Session& session, const NamedFace& probe,
-                    std::optional<vision::FaceBox> box) {
-  store::Statement value = session.database.prepare("SELECT ?");
-  probe.bind_to(value.bind());
-  value.step();
-  if (value.type(0) == store::Type::integer)
-    return thumbnails_of(session, std::vector{value.integer(0)}, picture_side).front();
-  return box ? vision::thumbnails(value.blob(0), std::vector{box}, picture_side).front() : Bytes();
+Bytes probe_picture(store::Session& session, const store::Operand& probe,
+                    const std::optional<std::array<double, 4>>& place) {
+  if (const auto* id = std::get_if<int64_t>(&probe))
+    return thumbnails_of(session, {id, 1}, picture_side).front();
+  if (!place) return {};
+  const auto [x, y, width, height] = *place;
+  const std::optional<vision::FaceBox> box({x, y, width, height});
+  return vision::thumbnails(std::get<ByteView>(probe), {&box, 1}, picture_side).front();
 }
 
 // One for each face in the probe.
 void add_searches(store::Session& session, const Request& request, const std::string& name,
                   std::vector<ShownSearch>& searches) {
   const NamedFace probe(session.database, name);
-  for (store::Statement row =
-           identify(session.database,
-                    "rank, candidate, image_id, score, outcome, reason, x, y, width, height",
-                    request.album.gallery.value_or(""), probe,
-                    {.model = request.album.likening.model, .k = request.k});
-       row.step();) {
-    if (row.integer(0) <= 1) {
-      std::optional<vision::FaceBox> box;
-      if (!row.is_null(6)) box = {row.real(6), row.real(7), row.real(8), row.real(9)};
-      searches.push_back({name, probe_picture(session, probe, box),
-                          row.string(4) + (row.is_null(5) ? "" : ": " + row.string(5))});
+  const auto answers = identify(session, request.album.gallery.value_or(""), {&probe, 1},
+                                {.model = request.album.likening.model, .k = request.k});
+  for (const auto& [face, box, decision, rank, hit] : answers.front()) {
+    if (rank.value_or(1) == 1) {
+      searches.push_back({name, probe_picture(session, probe.operand(), box),
+                          fmt::format("{}{}{}", outcome_name(decision),
+                                      decision.reason.empty() ? "" : ": ", decision.reason)});
     }
-    if (row.is_null(0)) continue;
-    searches.back().hits.push_back(
-        {row.string(1), row.integer(2), row.real(3), row.text(4) == "match"});
+    if (hit)
+      searches.back().hits.push_back(
+          {hit->subject, hit->image_id, hit->score, decision.outcome == store::Outcome::match});
   }
 }
 

@@ -1,5 +1,8 @@
 #include "store/decisions/decide.h"
 
+#include <algorithm>
+#include <cmath>
+
 #include "store/decisions/assess.h"
 #include "store/gallery/gallery.h"
 #include "store/gallery/search.h"
@@ -71,17 +74,14 @@ struct ProbeFaces {
   std::vector<Identification> places;  // with each one's number and box
 };
 
-ProbeFaces faces_in(Snapshot& snapshot, const Model& model, const Operand& probe,
-                    std::optional<int> only) {
-  Comparer comparer(snapshot, model);
-  const ByteView* photo = photo_in(probe, model);
-  if (photo == nullptr) {
+// `all` are the faces of a probe that is a photo.
+ProbeFaces faces_in(Comparer& comparer, const Model& model, const Operand& probe,
+                    const std::vector<vision::Analysis>& all, std::optional<int> only) {
+  if (photo_in(probe, model) == nullptr) {
     if (only.value_or(1) != 1)
       throw Error("face {} was asked for, but the probe is one face", *only);
     return {comparer.describe({&probe, 1}), {{.face = 1}}};
   }
-  const std::vector<vision::Analysis> all =
-      vision::analyse_all(*photo, model.verifier->needs().parts, *choose_detector(snapshot));
   if (only && !all.empty()) vision::require_face_number(*only, all.size());
   ProbeFaces found;
   for (int number = 1; number <= std::ssize(all); ++number) {
@@ -89,6 +89,25 @@ ProbeFaces faces_in(Snapshot& snapshot, const Model& model, const Operand& probe
     found.faces.push_back(comparer.describe(image_from(all[number - 1])));
     found.places.push_back({number, all[number - 1].box});
   }
+  return found;
+}
+
+// Photos are searched on all threads.
+std::vector<ProbeFaces> faces_in(Snapshot& snapshot, const Model& model,
+                                 std::span<const Operand> probes, std::optional<int> only) {
+  const bool has_photos =
+      std::ranges::any_of(probes, [&](const Operand& probe) { return photo_in(probe, model); });
+  const auto detector = has_photos ? choose_detector(snapshot) : nullptr;
+  std::vector<std::vector<vision::Analysis>> analysed(probes.size());
+  snapshot.session.job().for_each(has_photos ? probes.size() : 0, [&](size_t i) {
+    if (const ByteView* photo = photo_in(probes[i], model))
+      analysed[i] = vision::analyse_all(*photo, model.verifier->needs().parts, *detector);
+  });
+  Comparer comparer(snapshot, model);
+  std::vector<ProbeFaces> found;
+  found.reserve(probes.size());
+  for (size_t i = 0; i < probes.size(); ++i)
+    found.push_back(faces_in(comparer, model, probes[i], analysed[i], only));
   return found;
 }
 
@@ -118,6 +137,22 @@ Decision without_hit(Snapshot& snapshot, const Model& model, const Judge& judge,
 
 }  // namespace
 
+Deciding deciding_from(const Options& options) {
+  Deciding deciding{.threshold = options.number("threshold", -HUGE_VAL, HUGE_VAL),
+                    .face = options.integer("face", 1, 1'000'000),
+                    .subject = options.text("subject")};
+  deciding.rate = options.number("fmr", 0, 1).value_or(deciding.rate);
+  deciding.k = options.integer("k", 1, max_search_k).value_or(deciding.k);
+  if (deciding.rate == 0 || deciding.rate == 1) options.reject("fmr", "a fraction between 0 and 1");
+  if (deciding.threshold && options.has("fmr"))
+    throw Error("give either fmr or threshold, not both");
+  return deciding;
+}
+
+std::string_view outcome_name(const Decision& decision) {
+  return std::array{"match", "no match", "undecided"}.at(static_cast<size_t>(decision.outcome));
+}
+
 Decision decide(Snapshot& snapshot, const Model& model, const Operand& reference,
                 const Operand& probe, const Deciding& deciding) {
   const Judge judge(snapshot, model, deciding, {});
@@ -125,8 +160,9 @@ Decision decide(Snapshot& snapshot, const Model& model, const Operand& reference
   Encodings faces;
   try {
     faces = comparer.describe({&reference, 1});
-    const Encodings probes = deciding.face ? faces_in(snapshot, model, probe, deciding.face).faces
-                                           : comparer.describe({&probe, 1});
+    const Encodings probes =
+        deciding.face ? faces_in(snapshot, model, {&probe, 1}, deciding.face).front().faces
+                      : comparer.describe({&probe, 1});
     if (probes.empty()) return judge.undecided("the probe " + no_face_flaw(snapshot));
     faces.push_back(probes.front());
   } catch (const vision::SeveralFaces&) {
@@ -139,9 +175,10 @@ Decision decide(Snapshot& snapshot, const Model& model, const Operand& reference
   return judge.decide(*faces[0], *faces[1], comparer.score(faces[0], faces[1]));
 }
 
-std::vector<Identification> identify(Snapshot& snapshot, const Model& model,
-                                     const std::string& gallery, const Operand& probe,
-                                     const Deciding& deciding) {
+std::vector<std::vector<Identification>> identify(Snapshot& snapshot, const Model& model,
+                                                  const std::string& gallery,
+                                                  std::span<const Operand> probes,
+                                                  const Deciding& deciding) {
   require_gallery(snapshot.database, gallery);
   Attempt attempt{.gallery = gallery, .may_save = true};
   SearchRequest request{gallery, deciding.k};
@@ -149,28 +186,30 @@ std::vector<Identification> identify(Snapshot& snapshot, const Model& model,
     attempt.subject = enrolled_subject(snapshot.database, gallery, *deciding.subject);
     request.subjects = {*attempt.subject};
   }
-  const ProbeFaces found = faces_in(snapshot, model, probe, deciding.face);
-  const Encodings& faces = found.faces;
+  const std::vector<ProbeFaces> found = faces_in(snapshot, model, probes, deciding.face);
   const Judge judge(snapshot, model, deciding, attempt);
-  if (faces.empty()) return {{.decision = judge.undecided("the probe " + no_face_flaw(snapshot))}};
+  Encodings faces;
+  for (const ProbeFaces& own : found) faces.insert(faces.end(), own.faces.begin(), own.faces.end());
+  const auto hits =
+      faces.empty() ? std::vector<std::vector<Hit>>() : search(snapshot, model, request, faces);
 
-  const std::vector<std::vector<Hit>> hits = search(snapshot, model, request, faces);
-  std::vector<Identification> rows;
-  for (size_t i = 0; i < faces.size(); ++i) {
-    const auto add = [&](Decision decision) -> Identification& {
-      Identification& row = rows.emplace_back(found.places[i]);
-      row.decision = std::move(decision);
-      return row;
-    };
-    if (hits[i].empty()) add(without_hit(snapshot, model, judge, attempt, *faces[i]));
-    for (int rank = 0; const Hit& hit : hits[i]) {
-      const std::shared_ptr<Encoded> enrolled = Comparer(snapshot, model).describe(hit.image_id);
-      Identification& row = add(judge.decide(*enrolled, *faces[i], hit.score));
-      row.rank = ++rank;
-      row.candidate = hit;
+  std::vector<std::vector<Identification>> answers;
+  for (size_t i = 0; const ProbeFaces& own : found) {
+    std::vector<Identification>& rows = answers.emplace_back();
+    if (own.faces.empty())
+      rows.push_back({.decision = judge.undecided("the probe " + no_face_flaw(snapshot))});
+    for (const Identification& place : own.places) {
+      if (hits[i].empty())
+        rows.emplace_back(place).decision = without_hit(snapshot, model, judge, attempt, *faces[i]);
+      for (int rank = 0; const Hit& hit : hits[i]) {
+        const std::shared_ptr<Encoded> enrolled = Comparer(snapshot, model).describe(hit.image_id);
+        rows.push_back(
+            {place.face, place.box, judge.decide(*enrolled, *faces[i], hit.score), ++rank, hit});
+      }
+      ++i;
     }
   }
-  return rows;
+  return answers;
 }
 
 }  // namespace face::store

@@ -3,11 +3,13 @@
 
 #include <array>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "store/gallery/ranking.h"
 #include "store/scoring/comparer.h"
+#include "support/options.h"
 
 namespace face::store {
 
@@ -19,6 +21,9 @@ struct Deciding {
   size_t k = 1;
 };
 
+// From the options fmr, threshold, face, subject and k. Throws Error for a bad one.
+Deciding deciding_from(const Options& options);
+
 enum class Outcome { match, no_match, undecided };
 
 struct Decision {
@@ -27,6 +32,8 @@ struct Decision {
   std::optional<double> threshold;
   std::string reason;  // empty for a match
 };
+
+std::string_view outcome_name(const Decision& decision);
 
 Decision decide(Snapshot& snapshot, const Model& model, const Operand& reference,
                 const Operand& probe, const Deciding& deciding);
@@ -39,9 +46,10 @@ struct Identification {
   std::optional<Hit> candidate;
 };
 
-// The best k candidates of each face in the probe, and at least one row.
-std::vector<Identification> identify(Snapshot& snapshot, const Model& model,
-                                     const std::string& gallery, const Operand& probe,
-                                     const Deciding& deciding);
+// For each probe, the best k candidates of each of its faces, and at least one row.
+std::vector<std::vector<Identification>> identify(Snapshot& snapshot, const Model& model,
+                                                  const std::string& gallery,
+                                                  std::span<const Operand> probes,
+                                                  const Deciding& deciding);
 
 }  // namespace face::store
