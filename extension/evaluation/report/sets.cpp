@@ -2,8 +2,49 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
+#include <tuple>
+
+#include "store/images/poses.h"
 
 namespace face::report {
+
+namespace {
+
+using Name = std::optional<std::string>;
+
+// A column's values, NULL first, among the trials that `where` selects by the columns before it in
+// their index. It steps from each value to the next, where DISTINCT would read every trial.
+std::vector<Name> values_of(store::Database& database, std::string_view column,
+                            std::string_view where, const auto&... given) {
+  const std::string trials =
+      fmt::format("SELECT {0} FROM main.face_scores WHERE {1} AND {0}", column, where);
+  const std::string from_text =
+      fmt::format("{0} >= ? AND {1} < x'' ORDER BY {1} LIMIT 1", trials, column);
+  std::vector<Name> values;
+  if (database.exists(trials + " IS NULL", given...)) values.emplace_back();
+  for (std::string least;; least += '\0') {
+    store::Statement row = database.query(from_text, given..., least);
+    if (!row.step()) return values;
+    values.emplace_back(least = row.string(0));
+  }
+}
+
+std::vector<Name> folds_in(store::Database& database, const std::string& run) {
+  return values_of(database, "fold", "run = ?", run);
+}
+
+void put_left_to_right(store::Database& database, SetsByPose& poses) {
+  std::map<std::string, std::tuple<double, double, std::string>> places;
+  for (const auto& [pose, folds] : poses) {
+    const vision::Angles angles =
+        stored_angles(database, pose).value_or(vision::Angles{-HUGE_VAL, 0});
+    places[pose] = {angles.yaw, angles.pitch, pose};
+  }
+  std::ranges::sort(poses, {}, [&](const auto& entry) { return places.at(entry.first); });
+}
+
+}  // namespace
 
 void add_trial(metrics::ScoreSetBuilder& builder, const store::ScoreRow& trial) {
   if (trial.gallery_subject.empty() || trial.probe_subject.empty()) {
@@ -19,13 +60,8 @@ SetsByFold& folds_of(SetsByPose& poses, const std::string& pose) {
 
 std::vector<std::string> choose_runs(store::Database& database,
                                      const std::vector<std::string>& wanted) {
-  // Steps from each run to the next in the index, where DISTINCT would read every trial.
-  std::vector<std::string> stored = database.strings(R"(
-    WITH RECURSIVE runs(name) AS (
-      SELECT min(run) FROM main.face_scores
-      UNION ALL
-      SELECT (SELECT min(run) FROM main.face_scores WHERE run > name) FROM runs WHERE name NOTNULL)
-    SELECT name FROM runs WHERE name NOTNULL)");
+  std::vector<std::string> stored;
+  for (const Name& run : values_of(database, "run", "1")) stored.push_back(run.value_or(""));
   if (stored.empty()) throw Error("the database holds no scores; use evaluate or import scores");
   for (const std::string& run : wanted) {
     if (std::ranges::count(stored, run) == 0) {
@@ -36,34 +72,34 @@ std::vector<std::string> choose_runs(store::Database& database,
 }
 
 std::vector<std::string> splits_of(store::Database& database, const std::string& run) {
-  return database.strings("SELECT DISTINCT split FROM main.face_scores WHERE run = ?1 ORDER BY 1",
-                          run);
+  std::set<std::string> splits;
+  for (const Name& fold : folds_in(database, run)) {
+    for (const Name& split : values_of(database, "split", "run = ? AND fold IS ?", run, fold))
+      splits.insert(split.value_or(""));
+  }
+  return {splits.begin(), splits.end()};
 }
 
 SetsByPose read_sets(store::Database& database, const std::string& run, const std::string& split) {
-  const auto text_or_null = [](const store::Statement& row, int column) {
-    return row.is_null(column) ? std::nullopt : std::optional(row.text(column));
-  };
   SetsByPose poses;
-  for (auto group = database.query("SELECT own.pose, own.fold FROM (SELECT DISTINCT fold, pose "
-                                   "FROM main.face_scores WHERE run = ?1"
-                                   " AND split = ?2) AS own LEFT JOIN main.face_poses ON name = "
-                                   "own.pose ORDER BY yaw, pitch, own.pose",
-                                   run, split);
-       group.step();) {
-    metrics::ScoreSet& set = folds_of(poses, group.string(0))[group.string(1)];
-    metrics::ScoreSetBuilder builder;
-    builder.add(set);  // the empty name and NULL share a set
-    for (auto trial = database.query(
-             "SELECT score, genuine, gallery_subject, probe_subject FROM main.face_scores"
-             " WHERE run = ?1 AND split = ?2 AND pose IS ?3 AND fold IS ?4 AND genuine NOT NULL",
-             run, split, text_or_null(group, 0), text_or_null(group, 1));
-         trial.step();) {
-      add_trial(builder, {trial.is_null(0) ? NAN : trial.real(0), trial.integer(1) != 0,
-                          trial.text(2), trial.text(3)});
+  for (const Name& fold : folds_in(database, run)) {
+    for (const Name& pose :
+         values_of(database, "pose", "run = ? AND fold IS ? AND split = ?", run, fold, split)) {
+      metrics::ScoreSet& set = folds_of(poses, pose.value_or(""))[fold.value_or("")];
+      metrics::ScoreSetBuilder builder;
+      builder.add(set);  // the empty name and NULL share a set
+      for (auto trial = database.query(
+               "SELECT score, genuine, gallery_subject, probe_subject FROM main.face_scores"
+               " WHERE run = ?1 AND split = ?2 AND pose IS ?3 AND fold IS ?4 AND genuine NOT NULL",
+               run, split, pose, fold);
+           trial.step();) {
+        add_trial(builder, {trial.is_null(0) ? NAN : trial.real(0), trial.integer(1) != 0,
+                            trial.text(2), trial.text(3)});
+      }
+      set = std::move(builder).finish();
     }
-    set = std::move(builder).finish();
   }
+  put_left_to_right(database, poses);
   return poses;
 }
 
