@@ -66,6 +66,7 @@ void Connection::open(const DatabaseOptions& options, Access access) {
   // An absolute path, so that a name starting with "file:" is not taken for a URI.
   const std::string name =
       in_memory ? options.path : std::filesystem::absolute(options.path).string();
+  sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);  // which takes a lock at every allocation
   sqlite3_auto_extension(reinterpret_cast<void (*)()>(receive_api_table));
   if (sqlite3_open_v2(name.c_str(), &handle_, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX,
                       nullptr) != SQLITE_OK) {

@@ -92,6 +92,12 @@ void Statement::bind_next(std::string_view value) {
                                        value.size(), SQLITE_TRANSIENT, SQLITE_UTF8));
 }
 
+void Statement::bind_next(LentText value) {
+  const std::string_view text = value.text.empty() ? "" : value.text;
+  database_->check(
+      sqlite3_bind_text64(handle_, ++bound_, text.data(), text.size(), SQLITE_STATIC, SQLITE_UTF8));
+}
+
 void Statement::bind_next(ByteView value) {
   database_->check(sqlite3_bind_blob64(
       handle_, ++bound_, value.empty() ? "" : text_of(value).data(), value.size(), SQLITE_STATIC));

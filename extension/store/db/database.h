@@ -36,6 +36,11 @@ class DatabaseError : public Error {
 
 enum class Type { integer = 1, real, text, blob, null };
 
+// Text that is bound without a copy, and so must outlive the statement's run.
+struct LentText {
+  std::string_view text;
+};
+
 class Database;
 
 // A prepared statement, lent by its Database until destruction. Columns count from 0; text and
@@ -85,6 +90,7 @@ class Statement {
   void bind_next(std::nullopt_t);
   void bind_next(double value);
   void bind_next(std::string_view value);
+  void bind_next(LentText value);
   void bind_next(ByteView value);
   void bind_integer(int64_t value);
 
