@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "store/db/switched.h"
 #include "store/records/protocols.h"
 #include "support/sorted.h"
 
@@ -257,15 +258,20 @@ void write_protocol(store::Database& database, const ProtocolRows& protocol,
                     std::span<const ImageStep> steps) {
   const auto id = [&](ImageKey key) { return key.pending ? steps[key.number].id() : key.number; };
   store::ProtocolWriter writer(database, protocol.name, protocol.closed_set);
+  // The triggers only check that the images and the protocol exist, as they do.
+  auto without_triggers =
+      triggers_off_if_ours(database, {"face_protocol_images", "face_protocol_pairs"});
   for (const auto& [place, part] : protocol.parts) {
     const auto& [fold, split] = place;
     for (const auto& [role, image] : part.roles) writer.add_role(fold, split, role, id(image));
     for (const auto& [gallery, probe] : part.pairs)
       writer.add_pair(fold, split, id(gallery), id(probe));
   }
+  writer.flush();
+  without_triggers.reset();
   for (const ImageKey key : protocol.overlaps) writer.add_overlap(id(key));
   for (const TemplateRows& templates : protocol.templates) write_templates(writer, templates);
-  writer.finish();
+  writer.flush();
 }
 
 }  // namespace face::loader

@@ -1,28 +1,15 @@
 #include "store/images/vector_writer.h"
 
-#include <algorithm>
 #include <utility>
 
-#include "store/db/schema.h"
 #include "store/db/switched.h"
 #include "store/images/images.h"
 
 namespace face::store {
-namespace {
-
-std::unique_ptr<Switched> triggers_off_if_ours(Database& database) {
-  const std::vector<std::string> triggers = database.strings(
-      "SELECT name FROM main.sqlite_schema WHERE type = 'trigger'"
-      " AND lower(tbl_name) IN ('face_images', 'face_vectors')");
-  if (!std::ranges::all_of(triggers, is_own_trigger)) return nullptr;
-  return std::make_unique<Switched>(database, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0);
-}
-
-}  // namespace
 
 VectorWriter::VectorWriter(Database& database, std::string source)
     : database_(database),
-      without_triggers_(triggers_off_if_ours(database)),
+      without_triggers_(triggers_off_if_ours(database, {"face_images", "face_vectors"})),
       source_(std::move(source)),
       length_(stored_vector_length(database, source_).value_or(0)),
       last_id_(

@@ -65,7 +65,7 @@ void ProtocolWriter::label_image(int64_t image_id, std::string_view subject) {
                 image_id, subject);
 }
 
-void ProtocolWriter::finish() {
+void ProtocolWriter::flush() {
   for (std::optional<RowInserter>* rows : {&roles_, &pairs_, &templates_, &template_pairs_}) {
     if (*rows) (*rows)->flush();
   }

@@ -24,7 +24,8 @@ class ProtocolWriter {
                          std::string_view probe);
   // One whose subject only the protocol tells.
   void label_image(int64_t image_id, std::string_view subject);
-  void finish();
+  // Rows wait in batches until this is called.
+  void flush();
 
  private:
   Database& database_;
