@@ -40,7 +40,7 @@ class Import {
     faults_.throw_if_any();
 
     if (!options_.dry_run) {
-      for (const auto& [name, angles] : images.poses) store_pose(database_, name, angles);
+      write_poses(images);
       write_images(images.steps);
       for (const auto& [name, attributes] : subjects) set_attributes(database_, name, attributes);
       for (const ProtocolRows& protocol : protocols)
@@ -80,6 +80,16 @@ class Import {
         faults_.add(describe(*step.record), step.fault, "--skip-bad to leave out such photos");
       }
     }
+  }
+
+  void write_poses(ImagePlan& images) {
+    store_poses(database_, images.poses);
+    std::vector<vision::Pose*> unnamed;
+    for (ImageStep& step : images.steps) {
+      vision::Pose& pose = step.wanted.image.pose;
+      if (step.decodes() && pose.name.empty() && pose.angles) unnamed.push_back(&pose);
+    }
+    name_poses(database_, unnamed);
   }
 
   void write_images(std::span<ImageStep> steps) {

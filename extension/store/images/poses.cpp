@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "store/db/switched.h"
+
 namespace face::store {
 namespace {
 
@@ -44,6 +46,39 @@ void store_pose(Database& database, std::string_view name, const vision::Angles&
       "INSERT INTO main.face_poses (name, yaw, pitch) VALUES (?1, ?2, ?3)"
       " ON CONFLICT (name) DO UPDATE SET yaw = ?2, pitch = ?3",
       name, angles.yaw, angles.pitch);
+}
+
+void store_poses(Database& database, std::map<std::string, vision::Angles> poses) {
+  std::erase_if(poses, [&](const auto& pose) {
+    const bool is_known =
+        database.exists("SELECT 1 FROM main.face_poses WHERE name = ?1", pose.first);
+    if (is_known) store_pose(database, pose.first, pose.second);
+    return is_known;
+  });
+  if (poses.empty()) return;
+  // For each new pose, a trigger would read all images to find that none has it.
+  const auto without_triggers = triggers_off_if_ours(database, {"face_poses"});
+  for (const auto& [name, angles] : poses) store_pose(database, name, angles);
+}
+
+void name_poses(Database& database, std::span<vision::Pose* const> poses) {
+  if (poses.empty()) return;
+  std::map<std::pair<double, double>, std::string> names;
+  for (Statement rows = database.query(
+           "SELECT yaw, pitch, name FROM main.face_poses WHERE yaw NOT NULL ORDER BY name");
+       rows.step();) {
+    names.try_emplace({rows.real(0), rows.real(1)}, rows.text(2));
+  }
+  std::map<std::string, vision::Angles> added;
+  for (vision::Pose* pose : poses) {
+    const vision::Angles angles = pose->angles.value();
+    const auto [known, is_new] = names.try_emplace({angles.yaw, angles.pitch}, name_for(angles));
+    std::string& name = known->second;
+    while (is_new && (stored_angles(database, name) || !added.emplace(name, angles).second))
+      name += "'";
+    *pose = {name};
+  }
+  store_poses(database, std::move(added));
 }
 
 vision::Pose pose_with_angles(Database& database, const vision::Angles& angles) {

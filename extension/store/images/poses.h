@@ -1,7 +1,9 @@
 // Giving a name to the angles of a new image.
 #pragma once
 
+#include <map>
 #include <optional>
+#include <span>
 #include <string_view>
 
 #include "store/db/database.h"
@@ -17,6 +19,11 @@ void store_pose(Database& database, std::string_view name, const vision::Angles&
 
 // For angles that the caller stated: a stored pose with exactly those, or a new one named by them.
 vision::Pose pose_with_angles(Database& database, const vision::Angles& angles);
+
+// Those two for many poses, in time that grows with their number alone, on a connection of one's
+// own. name_poses() replaces each one's angles with the name of a pose, which it stores if need be.
+void store_poses(Database& database, std::map<std::string, vision::Angles> poses);
+void name_poses(Database& database, std::span<vision::Pose* const> poses);
 
 // For an estimate: the nearest stored pose if its yaw is within 22.5 degrees, or else the nearest
 // of left90, left45, front, right45 and right90.
