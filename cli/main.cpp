@@ -4,6 +4,7 @@
 #include <map>
 
 #include "cli/command.h"
+#include "cli/help.h"
 #include "cli/render/progress.h"
 #include "cli/suggestion.h"
 
@@ -47,6 +48,7 @@ ExitStatus run(int count, char** arguments) {
   app.require_subcommand(0, 1);
   try {
     add_commands(app);
+    add_help(app);
     app.parse(count, arguments);
     if (app.get_subcommands().empty()) throw CLI::CallForHelp();
   } catch (const NoMatch&) {

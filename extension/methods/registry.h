@@ -5,12 +5,10 @@
 #include <string_view>
 #include <vector>
 
+#include "methods/names.h"
 #include "training/trainer.h"
 
 namespace face::methods {
-
-// Every name that face_train takes; each has a verify_<name> function.
-std::vector<std::string_view> method_names();
 
 // Throws Error, listing the methods, for an unknown name.
 const Method& find_method(std::string_view name);
