@@ -238,3 +238,14 @@ def test_londons_five_views_are_sorted_by_person(data, path, root):
         rows = database.rows("SELECT substr(name, 1, 3), subject FROM face_images")
     assert len(rows) == 510
     assert pairwise_f(*zip(*rows, strict=True)) >= 0.98
+
+
+def test_unnamed_people_are_listed_by_their_numbers(tmp_path):
+    path, names = tmp_path / "v.db", ["ada", "unnamed-2", "unnamed-10", "unnamed-100"]
+    adding = [f"SELECT face_add_vector('{name}', '[1, {i}]')" for i, name in enumerate(names)]
+    cli("sql", path, *reversed(adding))
+    assert [row["subject"] for row in table("people", path)] == names
+    cli("show", path, "-o", tmp_path / "people.html")
+    assert (
+        re.findall(r'class="name" title="(.*?)"', (tmp_path / "people.html").read_text()) == names
+    )

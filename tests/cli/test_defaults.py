@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import os
 import shutil
 import subprocess
@@ -149,3 +150,15 @@ def test_the_runtime_is_a_good_guest(before, after):
     command = [sys.executable, "-c", GUEST, EXTENSION, photo(1), before, after]
     done = subprocess.run(command, capture_output=True, text=True, timeout=120)
     assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
+
+
+def test_probes_that_are_searched_together_get_the_rows_of_face_identify(staff, data):
+    probes = [photo(2, 7), data / "photos/no-face/noise.png", photo(1, 8), photo(9), photo(2, 7)]
+    columns = "rank, candidate, image_id, score, outcome, threshold, face, reason"
+    with closing(connect(staff)) as db:
+        sql = f"SELECT {columns} FROM face_identify('staff', ?, json_object('k', 5))"
+        expected = [(str(path), *row) for path in probes for row in db.rows(sql, path.read_bytes())]
+    for others in ([], [staff.with_name("absent.jpg"), staff]):
+        done = cli("search", staff, "staff", *probes, *others, "--json", "--threads", 3, status=2)
+        assert [tuple(row.values())[:-1] for row in json.loads(done.stdout)] == expected
+        assert all(f"{other}: " in done.stderr for other in others)

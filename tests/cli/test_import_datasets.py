@@ -165,7 +165,10 @@ def test_colour_feret(path, root):
     assert "recordings.xml:5: " in cli("import", "feret", path, root, status=2).stderr
     save(truths / "xml/recordings.xml", recordings)
 
-    assert "it needs the b-series" in cli("import", "feret", path, root).stdout
+    save(root / "dvd1/doc/readme.txt", "Read by nobody")
+    said = cli("import", "feret", path, root).stdout
+    assert "it needs the b-series" in said
+    assert "not photos (1): dvd1/doc/readme.txt" in said
     assert yaws(path) == {"fa": 0, "fb": 0, "hl": -67.5}
     assert given_points(path, "feret/00042_940128_fa_a") == {
         "left_eye": (205, 338),

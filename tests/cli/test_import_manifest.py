@@ -289,3 +289,28 @@ def test_a_bad_protocol_row_is_named(path, row, message):
     before = path.read_bytes()
     assert f"protocol.csv:5: {message}" in run(path, "protocol", PROTOCOL + row, status=2).stderr
     assert path.read_bytes() == before
+
+
+def test_angles_alone_find_a_stored_pose_or_make_one(path):
+    run(path, "manifest", "path,subject,pose,yaw\nphotos/a1.pgm,a,left30,10\n")
+    angles = "path,subject,yaw\nphotos/a2.pgm,a,10\nphotos/b1.pgm,b,-30\nphotos/b2.pgm,b,-30\n"
+    run(path, "manifest", angles)
+    assert yaws(path) == {"left30": 10, "left30'": -30}
+    poses = column(path, "SELECT pose FROM face_images ORDER BY id")
+    assert poses == ["left30", "left30", "left30'", "left30'"]
+    assert "3 already stored" in run(path, "manifest", angles).stdout
+
+
+def test_the_users_own_triggers_see_an_imports_poses_and_roles(path):
+    cli(
+        "sql",
+        path,
+        """CREATE TABLE seen (what);
+           CREATE TRIGGER a AFTER INSERT ON face_poses BEGIN
+             INSERT INTO seen VALUES (NEW.name); END;
+           CREATE TRIGGER b AFTER INSERT ON face_protocol_images BEGIN
+             INSERT INTO seen VALUES (NEW.role); END""",
+    )
+    run(path, "manifest", MANIFEST)
+    run(path, "protocol", "role,path\ngallery,photos/a1.pgm\nprobe,photos/a2.pgm\n")
+    assert column(path, "SELECT what FROM seen") == ["front", "side", "gallery", "probe"]

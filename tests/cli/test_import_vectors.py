@@ -249,3 +249,17 @@ def test_a_skipped_vector_is_a_rejection(path, tmp_path):
     with closing(connect(path)) as db:
         db.rows("SELECT face_forget('p000')")
     assert column(path, "SELECT count(*) FROM face_scores") == [5]
+
+
+@pytest.mark.parametrize("header", ["", "name,f0,f1\n"])
+def test_a_spreadsheets_total_is_no_vector(path, tmp_path, header):
+    table = save(tmp_path / "v.csv", f"{header}ada/1,0.5,2\nbob/1,1.5,4\nTotal,2,6\n")
+    assert "as totals of the others (1)" in cli("import", "vectors", path, table).stdout
+    assert column(path, "SELECT name FROM face_images") == ["ada/1", "bob/1"]
+
+
+def test_a_person_may_be_named_like_a_total(path, tmp_path):
+    cli(
+        "import", "vectors", path, save(tmp_path / "v.csv", "subject,name,f0,f1\nSum,1.jpg,0.5,2\n")
+    )
+    assert column(path, "SELECT subject FROM face_images") == ["Sum"]

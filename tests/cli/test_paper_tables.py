@@ -203,3 +203,9 @@ def test_an_experiment_draws_its_figure(small_path, tmp_path):
     cli("experiment", small_path, "demo", "lucey-chen-5", "kim-kittler-table-1", *quick)
     assert {"joint", "left60", "Equal error rate (%)"} <= texts_of(tmp_path / "lucey-chen-5.svg")
     assert {"llda", "Recognition rate (%)"} <= texts_of(tmp_path / "kim-kittler-table-1.svg")
+
+
+def test_a_note_names_only_the_options_that_are_not_the_defaults(small_path):
+    cli("evaluate", small_path, "demo", "joint", "--options", '{"tune": false, "rank": 9}')
+    said = cli("report", small_path, "--run", "demo/joint").stdout
+    assert 'default options but for {"rank":9,"tune":false};' in said

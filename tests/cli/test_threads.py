@@ -27,6 +27,7 @@ def work(folder, data, threads):
         run("train", path, "pca_lda", *QUICK, "--csv"),
         run("report", path, "--csv"),
         run("sql", path, SEARCH, "--csv"),
+        run("search", path, "g", "photos", "--model", "net", "--threshold", -1, "--csv"),
     ]
 
 
@@ -36,5 +37,5 @@ def test_three_threads_agree_with_one(data, tmp_path):
         (tmp_path / "photos" / photo.name[:3]).mkdir(parents=True, exist_ok=True)
         shutil.copy(photo, tmp_path / "photos" / photo.name[:3])
     printed = work(tmp_path, data, 3)
-    assert len(list(csv.DictReader(printed[-1].splitlines()))) == 2 * 36
+    assert len(list(csv.DictReader(printed[-2].splitlines()))) == 2 * 36
     assert printed == work(tmp_path, data, 1)
