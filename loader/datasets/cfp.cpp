@@ -41,9 +41,16 @@ CfpIndex read_cfp_index(Dataset& dataset, const Tree& tree, std::string_view ste
   CfpIndex index;
   if (file == tree.files.end()) return index;
   dataset.files_read.insert(file->path);
-  for (Rows rows(file->path); rows.next();) {
-    const auto parts = cfp_parts(image_name({}, rows.cells().back()));
-    if (!parts) rows.fail("expected a number and a path such as 001/frontal/01.jpg");
+  constexpr std::string_view expected = "expected a number and a path such as 001/frontal/01.jpg";
+  const auto path_in = [](const Rows& row) {
+    return cfp_parts(image_name({}, row.cells().back()));
+  };
+  Rows rows(file->path);
+  if (!rows.find_data([&](const Rows& row) { return row.size() > 1 && path_in(row); }))
+    throw Error("{}: {}", rows.name(), expected);
+  while (rows.next()) {
+    const auto parts = path_in(rows);
+    if (!parts) rows.fail("{}", expected);
     index[rows.finite(0)] = prefixed(prefix, cfp_name(*parts));
   }
   return index;
@@ -58,7 +65,10 @@ void add_cfp_pairs(Dataset& dataset, const Tree& tree, const std::string& kind,
     if ((stem != "same" && stem != "diff") || file.folder(2) != kind) continue;
     const std::string fold = file.folder().substr(file.folder().starts_with('0') ? 1 : 0);
     dataset.files_read.insert(file.path);
-    for (Rows rows(file.path, Delimiter::comma); rows.next();) {
+    Rows rows(file.path);
+    if (!rows.find_data([](const Rows& row) { return row.size() == 2 && parse_number(row[0]); }))
+      throw Error("{}: expected rows of two numbers, such as 1,7", rows.name());
+    while (rows.next()) {
       const auto image = [&](const CfpIndex& index, size_t cell) {
         const auto found = index.find(rows.finite(cell));
         if (found == index.end())

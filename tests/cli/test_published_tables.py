@@ -193,3 +193,21 @@ def test_cfp(path, root, tmp_path, with_photos):
         "same.txt:1: '9' is not a number in Pair_list_P"
         in cli("import", "cfp", path, root, status=2).stderr
     )
+
+
+@pytest.mark.parametrize(
+    ("pairs", "fault"),
+    [
+        ("1;1\n3;2\n5;3\n7;4\n", None),
+        ("Same person\n1\t1\n3\t2\n5\t3\n7\t4\n", None),
+        ("", "same.txt: expected rows of two numbers"),
+        ("#VALUE!,1\n3,2\n", "same.txt:1: "),
+    ],
+)
+def test_cfps_pairs_as_a_spreadsheet_saves_them(path, root, tmp_path, pairs, fault):
+    people = embeddings(8, 3)
+    people.names = save_cfp_lists(root)
+    cli("import", "vectors", path, *people.save(tmp_path))
+    save(root / "Protocol/Split/FP/01/same.txt", pairs)
+    done = cli("import", "cfp", path, root, status=2 if fault else 0)
+    assert (fault or "cfp/fp: 2 folds, 16 trials") in done.stdout + done.stderr
