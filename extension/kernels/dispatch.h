@@ -40,10 +40,22 @@ class Dispatched {
   }
 };
 
-// A register of `Count` floats that may be loaded from any address.
+// A register of `Count` numbers that may be loaded from any address.
 template <int Count>
 struct Lanes {
   using Floats [[gnu::vector_size(Count * sizeof(float)), gnu::aligned(4), gnu::may_alias]] = float;
+  using Ints [[gnu::vector_size(Count * sizeof(int)), gnu::aligned(4), gnu::may_alias]] = int;
 };
+
+// Adds a register's upper half to its lower half until one number is left.
+template <int Width>
+[[gnu::always_inline]] inline float fold(const typename Lanes<Width>::Floats& sums) {
+  if constexpr (Width == 2) {
+    return sums[0] + sums[1];
+  } else {
+    const auto* halves = reinterpret_cast<const typename Lanes<Width / 2>::Floats*>(&sums);
+    return fold<Width / 2>(halves[0] + halves[1]);
+  }
+}
 
 }  // namespace face::kernels

@@ -9,17 +9,6 @@ namespace {
 
 constexpr size_t running_sums = 32;
 
-// Adds a register's upper half to its lower half until one number is left.
-template <int Width>
-[[gnu::always_inline]] inline float fold(const typename Lanes<Width>::Floats& sums) {
-  if constexpr (Width == 2) {
-    return sums[0] + sums[1];
-  } else {
-    const auto* halves = reinterpret_cast<const typename Lanes<Width / 2>::Floats*>(&sums);
-    return fold<Width / 2>(halves[0] + halves[1]);
-  }
-}
-
 struct Dot {
   template <int Width>
   [[gnu::always_inline]] static float run(const float* a, const float* b, size_t length) {

@@ -9,6 +9,7 @@ namespace face::kernels {
 namespace {
 
 constexpr float largest_code = 127;
+constexpr float least_reach = 1e-28F;  // so that no step underflows
 
 // The columns that each vary clearly more than the average of those that are left.
 std::vector<uint32_t> dominant_columns(std::vector<double> variances, size_t most) {
@@ -41,7 +42,7 @@ void RoundedRows::measure_columns(std::span<const float* const> rows) {
   for (const double total : totals) mean_.push_back(static_cast<float>(total / double(rows_)));
 
   std::vector<double> squares(length_);
-  reach_.assign(length_, 1e-28F);  // so that a constant column has a step to divide by
+  reach_.resize(length_);
   for (const float* row : rows) {
     for (size_t j = 0; j < length_; ++j) {
       const float away = std::abs(row[j] - mean_[j]);
@@ -49,18 +50,23 @@ void RoundedRows::measure_columns(std::span<const float* const> rows) {
       squares[j] += double{away} * away;
     }
   }
-  exact_ = dominant_columns(std::move(squares), std::min(most_exact_columns, length_));
+  // Each costs a scan as much as four rounded ones.
+  const size_t most = std::min({most_exact_columns, 4 + length_ / 32, length_});
+  exact_ = dominant_columns(std::move(squares), most);
 }
 
-void RoundedRows::derive_steps() {
-  for (const float reach : reach_) step_.push_back(reach / largest_code);
+void RoundedRows::derive_columns() {
+  for (size_t j = 0; j < length_; ++j) {
+    step_.push_back(reach_[j] == 0 ? 0 : std::max(reach_[j], least_reach) / largest_code);
+    largest_.push_back(std::abs(mean_[j]) + reach_[j]);
+  }
   for (const uint32_t column : exact_) step_[column] = 0;
 }
 
 RoundedRows::RoundedRows(std::span<const float* const> rows, size_t length)
     : RoundedRows(rows.size(), length) {
   measure_columns(rows);
-  derive_steps();
+  derive_columns();
   codes_.resize(tiles_ * quads_);
   strips_.resize(tiles_ * strips_per_tile());
   for (size_t i = 0; i < rows_; ++i) {
@@ -100,7 +106,7 @@ RoundedRows::RoundedRows(ByteReader& reader, size_t rows, size_t length)
           std::ranges::all_of(exact_, [&](uint32_t column) { return column < length; }) &&
           codes_.size() == tiles_ * quads_ && strips_.size() == tiles_ * strips_per_tile(),
       "its templates have the wrong shape");
-  derive_steps();
+  derive_columns();
 }
 
 void RoundedRows::write(ByteWriter& writer) const {
@@ -112,7 +118,7 @@ void RoundedRows::write(ByteWriter& writer) const {
 }
 
 size_t RoundedRows::bytes() const {
-  return 3 * bytes_of(mean_).size() + bytes_of(codes_).size() + bytes_of(strips_).size();
+  return 4 * bytes_of(mean_).size() + bytes_of(codes_).size() + bytes_of(strips_).size();
 }
 
 }  // namespace face::kernels

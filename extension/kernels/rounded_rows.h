@@ -6,13 +6,16 @@
 //
 //   row . p = mean . p + t (q . c) + t (d . c) + u . e,
 //
-// and by Cauchy-Schwarz the last two terms are within t |d| |c| + |u| |e|. A few columns that vary
-// far more than the others, as offsets and leading components do, would swamp that bound, and so
-// are not rounded.
+// and by Cauchy-Schwarz the last two terms are within t |d| |c| + |u| |e|. For the few rows that
+// pass this test, u . c is computed in floats, which leaves only |u| |e| in doubt.
+//
+// A few columns that vary far more than the others, as offsets and leading components do, would
+// swamp these bounds, and so are not rounded.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -40,13 +43,13 @@ class RoundedRows {
 
   size_t bytes() const;
 
-  // Appends every row whose score might reach that probe's floor.
+  // Offers every row whose score might reach that probe's floor. `offer` may raise the floors.
+  using Offer = std::function<void(const ScoreBound&)>;
   void screen(std::span<const float* const> probes, std::span<const float> floors,
-              std::vector<ScoreBound>& survivors,
-              InstructionSet set = best_instruction_set()) const;
+              const Offer& offer, InstructionSet set = best_instruction_set()) const;
 
  private:
-  friend struct Screen;
+  friend class Screen;
 
   static constexpr size_t most_exact_columns = 32;
 
@@ -60,7 +63,7 @@ class RoundedRows {
   size_t strips_per_tile() const { return first_exact + exact_.size(); }
 
   void measure_columns(std::span<const float* const> rows);
-  void derive_steps();
+  void derive_columns();
   RoundedRows(size_t rows, size_t length);
 
   size_t rows_;
@@ -70,8 +73,9 @@ class RoundedRows {
   std::vector<float> mean_;
   std::vector<float> reach_;  // the farthest that any row is from the mean
   std::vector<uint32_t> exact_;
-  std::vector<float> step_;  // derived: reach / 127, or 0 for an exact column
-  std::vector<Slab> codes_;  // c + 128
+  std::vector<float> step_;     // derived: reach / 127, or 0 for an exact or constant column
+  std::vector<float> largest_;  // derived: |mean| + reach
+  std::vector<Slab> codes_;
   std::vector<Strip> strips_;
 };
 

@@ -3,170 +3,227 @@
 #include <bit>
 #include <cmath>
 
+#ifdef __x86_64__
+#include <immintrin.h>
+#endif
+
 #include "kernels/dispatch.h"
 #include "kernels/rounded_rows.h"
 
 namespace face::kernels {
+namespace {
 
-struct Screen {
-  // A probe's share of the bound: estimate = base + t (q . stored codes - bias) + the exact
-  // columns', and margin = by_code_norm |c| + by_error_norm |e| + slack.
-  struct Rounded {
-    float base;
-    float t;
-    int32_t bias;
-    float exact[RoundedRows::most_exact_columns];
-    float by_code_norm;
-    float by_error_norm;
-    float slack;
-  };
+// A bit for each of a tile's numbers that is not below the floor, as a NaN is not.
+template <int Width>
+uint64_t rows_reaching(const float* highs, float floor) {
+  uint64_t bits = 0;
+  if (std::all_of(highs, highs + tile_rows, [&](float high) { return high < floor; })) return bits;
+  for (size_t r = 0; r < tile_rows; ++r) bits |= uint64_t{!(highs[r] < floor)} << r;
+  return bits;
+}
 
-  [[gnu::always_inline]] static void round_probe(const RoundedRows& rows, const float* probe,
-                                                 int limit, int8_t* __restrict q,
-                                                 Rounded& rounded) {
-    const float* mean = rows.mean_.data();
-    const float* step = rows.step_.data();
-    const float* reach = rows.reach_.data();
-    const size_t length = rows.length_;
-    float base = 0;
-    float magnitude = 0;  // at least the sum of |row[j] p[j]|, for any row
-#pragma omp simd reduction(+ : base, magnitude)
-    for (size_t j = 0; j < length; ++j) {
-      base += mean[j] * probe[j];
-      magnitude += (std::abs(mean[j]) + reach[j]) * std::abs(probe[j]);
+#ifdef __x86_64__
+
+template <>
+[[FACE_TARGET_AVX2]] inline uint64_t rows_reaching<8>(const float* highs, float floor) {
+  uint64_t bits = 0;
+  FACE_UNROLL for (size_t r = 0; r < tile_rows; r += 8) {
+    const __m256 reach =
+        _mm256_cmp_ps(_mm256_load_ps(highs + r), _mm256_set1_ps(floor), _CMP_NLT_UQ);
+    bits |= static_cast<uint64_t>(_mm256_movemask_ps(reach)) << r;
+  }
+  return bits;
+}
+
+template <>
+[[FACE_TARGET_AVX512]] inline uint64_t rows_reaching<16>(const float* highs, float floor) {
+  uint64_t bits = 0;
+  FACE_UNROLL for (size_t r = 0; r < tile_rows; r += 16) {
+    bits |=
+        uint64_t{_mm512_cmp_ps_mask(_mm512_load_ps(highs + r), _mm512_set1_ps(floor), _CMP_NLT_UQ)}
+        << r;
+  }
+  return bits;
+}
+
+#endif
+
+}  // namespace
+
+class Screen {
+ public:
+  Screen(const RoundedRows& rows, std::span<const float* const> probes,
+         std::span<const float> floors, const RoundedRows::Offer& offer, InstructionSet set)
+      : rows_(rows),
+        probes_(probes),
+        floors_(floors),
+        offer_(offer),
+        bytes_(probes.size(), rows.quads_, set),
+        weights_(probes.size()) {}
+
+  // Tile by tile, so that each stays in the nearest cache while all the probes meet it.
+  template <int Width>
+  [[gnu::always_inline]] static void run(Screen* screen) {
+    const size_t count = screen->probes_.size();
+    for (size_t probe = 0; probe < count; ++probe) screen->weigh<Width>(probe);
+    for (size_t tile = 0; tile < screen->rows_.tiles_; ++tile) {
+      screen->fetch_strips(tile);
+      size_t probe = 0;
+      for (; probe + probes_at_once <= count; probe += probes_at_once)
+        screen->scan<Width, probes_at_once>(tile, probe);
+      for (; probe < count; ++probe) screen->scan<Width, 1>(tile, probe);
     }
-    // The bits of non-negative floats sort as they do, and integers' maximum vectorises.
-    auto peak = std::bit_cast<int32_t>(1e-30F);
-    for (size_t j = 0; j < length; ++j) {
-      peak = std::max(peak, std::bit_cast<int32_t>(std::abs(step[j] * probe[j])));
-    }
-    const float t = std::bit_cast<float>(peak) / static_cast<float>(limit);
-
-    constexpr float rounder = 0x1.8p23F;  // adding it leaves the nearest integer in the low bits
-    const float inverse = 1 / t;
-    float u_squares = 0;
-    float d_squares = 0;
-    int32_t q_sum = 0;
-#pragma omp simd reduction(+ : u_squares, d_squares, q_sum)
-    for (size_t j = 0; j < length; ++j) {
-      const float u = step[j] * probe[j] * inverse;
-      const float shifted = u + rounder;
-      const float d = u - (shifted - rounder);
-      q[j] = static_cast<int8_t>(std::bit_cast<int32_t>(shifted));
-      q_sum += q[j];
-      u_squares += u * u;
-      d_squares += d * d;
-    }
-
-    // Covers float rounding, in dot() and here, several times over.
-    const float epsilon = (static_cast<float>(rows.length_) / 2 + 128) * 0x1p-24F;
-    rounded.base = base;
-    rounded.t = t;
-    rounded.bias = 128 * q_sum;
-    rounded.by_code_norm = t * std::sqrt(d_squares) * (1 + epsilon);
-    rounded.by_error_norm = t * std::sqrt(u_squares) * (1 + epsilon);
-    rounded.slack = epsilon * magnitude + 1e-30F;
-    for (size_t x = 0; x < rows.exact_.size(); ++x) rounded.exact[x] = probe[rows.exact_[x]];
   }
 
+ private:
   using Strip = RoundedRows::Strip;
 
-  // One tile's estimates. Each exact column is loaded once for all the probes.
-  template <int Width, size_t Probes>
-  [[gnu::always_inline]] static void estimate(const RoundedRows& rows, const Strip* strips,
-                                              const Rounded* rounded, const int32_t* products,
-                                              Strip* estimates) {
-    using Floats = typename Lanes<Width>::Floats;
-    constexpr size_t registers = Width == 16 ? 4 : 2;
-    for (size_t p = 0; p < Probes; ++p, products += rows.tiles_ * tile_rows) {
-      for (size_t r = 0; r < tile_rows; ++r) {
-        const auto product = static_cast<float>(products[r] - rounded[p].bias);
-        estimates[p].values[r] = rounded[p].base + rounded[p].t * product;
-      }
-    }
-    if (rows.exact_.empty()) return;
-    for (size_t first = 0; first < tile_rows; first += registers * Width) {
-      Floats sums[Probes][registers] = {};
-      for (size_t x = 0; x < rows.exact_.size(); ++x) {
-        const float* column = strips[RoundedRows::first_exact + x].values + first;
-        FACE_UNROLL for (size_t i = 0; i < Probes * registers; ++i) {
-          sums[i / registers][i % registers] +=
-              reinterpret_cast<const Floats*>(column)[i % registers] *
-              rounded[i / registers].exact[x];
-        }
-      }
-      FACE_UNROLL for (size_t i = 0; i < Probes * registers; ++i) {
-        reinterpret_cast<Floats*>(estimates[i / registers].values + first)[i % registers] +=
-            sums[i / registers][i % registers];
-      }
-    }
+  // A probe's share of the bounds.
+  struct Weights {
+    float base;  // mean . p
+    float slack;
+    float t;
+    float by_code_norm;
+    float by_error_norm;
+    float exact[RoundedRows::most_exact_columns];
+  };
+
+  const Slab* slabs_of(size_t tile) const { return &rows_.codes_[tile * rows_.quads_]; }
+  const Strip* strips_of(size_t tile) const {
+    return &rows_.strips_[tile * rows_.strips_per_tile()];
   }
 
-  // Appends one tile's survivors for one probe. `first` is that of the tile's first row.
-  [[gnu::always_inline]] static void select(const RoundedRows& rows, const Strip* strips,
-                                            const Rounded& rounded, const float* estimates,
-                                            float floor, ScoreBound first,
-                                            std::vector<ScoreBound>& survivors) {
-    const auto margin = [&](size_t r) {
-      return rounded.by_code_norm * strips[RoundedRows::code_norms].values[r] +
-             rounded.by_error_norm * strips[RoundedRows::error_norms].values[r] + rounded.slack;
-    };
-    uint32_t reaches[tile_rows];
-    uint32_t any = 0;
-    for (size_t r = 0; r < tile_rows; ++r) {
-      reaches[r] = estimates[r] + margin(r) < floor ? 0 : UINT32_MAX;  // so a NaN survives
-      any |= reaches[r];
-    }
-    for (uint32_t half = 0; any != 0 && half < tile_rows; half += 32) {
-      uint32_t bits = 0;
-#pragma omp simd reduction(| : bits)
-      for (uint32_t bit = 0; bit < 32; ++bit) bits |= (reaches[half + bit] >> 31) << bit;
-      for (; bits != 0; bits &= bits - 1) {
-        const uint32_t r = half + std::countr_zero(bits);
-        if (first.row + r >= rows.rows_) return;
-        const bool is_bounded = std::isfinite(estimates[r] + margin(r));
-        survivors.push_back({first.probe, first.row + r,
-                             is_bounded ? estimates[r] - margin(r) : -INFINITY,
-                             is_bounded ? estimates[r] + margin(r) : INFINITY});
-      }
+  // They then arrive while the tile's codes are multiplied.
+  [[gnu::always_inline]] void fetch_strips(size_t tile) const {
+    for (const Strip& strip : std::span(strips_of(tile), rows_.strips_per_tile())) {
+      for (size_t r = 0; r < tile_rows; r += 16) __builtin_prefetch(strip.values + r);
     }
   }
 
   template <int Width>
-  [[gnu::always_inline]] static void run(const RoundedRows* rows,
-                                         std::span<const float* const> probes, const float* floors,
-                                         std::vector<ScoreBound>* survivors, InstructionSet set) {
-    const size_t padded_rows = rows->tiles_ * tile_rows;
-    const size_t most = probes.size() < probes_at_once ? 1 : probes_at_once;
-    std::vector<int8_t> q(most * rows->quads_ * quad);
-    std::vector<int32_t> products(most * padded_rows);
-    for (size_t first = 0, count = 0; first < probes.size(); first += count) {
-      count = probes.size() - first < probes_at_once ? 1 : probes_at_once;
-      Rounded rounded[probes_at_once];
-      for (size_t p = 0; p < count; ++p) {
-        round_probe(*rows, probes[first + p], probe_limit(set), q.data() + p * rows->quads_ * quad,
-                    rounded[p]);
+  [[gnu::always_inline]] void weigh(size_t index) {
+    using Floats = typename Lanes<Width>::Floats;
+    using Ints = typename Lanes<Width>::Ints;
+    const float* probe = probes_[index];
+    const float* upcoming = probes_[std::min(index + 2, probes_.size() - 1)];
+    const float* mean = rows_.mean_.data();
+    const float* step = rows_.step_.data();
+    const float* largest = rows_.largest_.data();
+    const size_t length = rows_.length_;
+    float* u = bytes_.u(index);
+    Floats bases = {};
+    Floats magnitudes = {};
+    size_t j = 0;
+    for (; j + Width <= length; j += Width) {
+      __builtin_prefetch(upcoming + j);
+      const Floats p = *reinterpret_cast<const Floats*>(probe + j);
+      bases += *reinterpret_cast<const Floats*>(mean + j) * p;
+      magnitudes += *reinterpret_cast<const Floats*>(largest + j) * Floats(Ints(p) & INT32_MAX);
+      *reinterpret_cast<Floats*>(u + j) = *reinterpret_cast<const Floats*>(step + j) * p;
+    }
+    float base = fold<Width>(bases);
+    float magnitude = fold<Width>(magnitudes);  // at least the sum of |row[j] p[j]|, for any row
+    for (; j < length; ++j) {
+      base += mean[j] * probe[j];
+      magnitude += largest[j] * std::abs(probe[j]);
+      u[j] = step[j] * probe[j];
+    }
+    const ByteProbes::Rounding rounding = bytes_.round(index);
+
+    // Covers float rounding, in dot() and here.
+    const float epsilon = (static_cast<float>(length) / 2 + 128) * 0x1p-24F;
+    Weights& weights = weights_[index];
+    weights.base = base;
+    weights.slack = epsilon * magnitude + 1e-30F;
+    weights.t = rounding.t;
+    weights.by_code_norm = rounding.t * rounding.d_norm * (1 + epsilon);
+    weights.by_error_norm = rounding.u_norm * (1 + epsilon);
+    for (size_t x = 0; x < rows_.exact_.size(); ++x) weights.exact[x] = probe[rows_.exact_[x]];
+  }
+
+  // Each strip is loaded once for all the probes.
+  template <int Width, size_t Probes>
+  [[gnu::always_inline]] void scan(size_t tile, size_t first_probe) {
+    using Floats = typename Lanes<Width>::Floats;
+    using Ints = typename Lanes<Width>::Ints;
+    constexpr size_t registers = Width == 16 ? 4 : 2;
+    const Strip* strips = strips_of(tile);
+    const Weights* weights = &weights_[first_probe];
+    const size_t exact_columns = rows_.exact_.size();
+    TileProducts products[Probes];
+    bytes_.products(slabs_of(tile), first_probe, Probes, products);
+
+    Strip known[Probes];  // the exact columns' share of each score
+    Strip highs[Probes];  // without the base and the slack
+    for (size_t first = 0; first < tile_rows; first += registers * Width) {
+      Floats sums[Probes][registers] = {};
+      for (size_t x = 0; x < exact_columns; ++x) {
+        const auto* column =
+            reinterpret_cast<const Floats*>(strips[RoundedRows::first_exact + x].values + first);
+        FACE_UNROLL for (size_t p = 0; p < Probes; ++p) {
+          FACE_UNROLL for (size_t r = 0; r < registers; ++r) {
+            sums[p][r] += column[r] * weights[p].exact[x];
+          }
+        }
       }
-      byte_products(rows->codes_.data(), rows->tiles_, rows->quads_, q.data(), count,
-                    products.data(), set);
-      for (size_t tile = 0; tile < rows->tiles_; ++tile) {
-        const Strip* strips = &rows->strips_[tile * rows->strips_per_tile()];
-        const int32_t* own = &products[tile * tile_rows];
-        Strip estimates[probes_at_once];
-        count == 1 ? estimate<Width, 1>(*rows, strips, rounded, own, estimates)
-                   : estimate<Width, probes_at_once>(*rows, strips, rounded, own, estimates);
-        for (size_t p = 0; p < count; ++p) {
-          select(*rows, strips, rounded[p], estimates[p].values, floors[first + p],
-                 {uint32_t(first + p), uint32_t(tile * tile_rows)}, *survivors);
+      FACE_UNROLL for (size_t r = 0; r < registers; ++r) {
+        const size_t at = first + r * Width;
+        const Floats c =
+            *reinterpret_cast<const Floats*>(strips[RoundedRows::code_norms].values + at);
+        const Floats e =
+            *reinterpret_cast<const Floats*>(strips[RoundedRows::error_norms].values + at);
+        FACE_UNROLL for (size_t p = 0; p < Probes; ++p) {
+          const Ints product = *reinterpret_cast<const Ints*>(products[p].values + at);
+          *reinterpret_cast<Floats*>(known[p].values + at) = sums[p][r];
+          *reinterpret_cast<Floats*>(highs[p].values + at) =
+              sums[p][r] + weights[p].by_code_norm * c + weights[p].by_error_norm * e +
+              weights[p].t * __builtin_convertvector(product, Floats);
         }
       }
     }
+    FACE_UNROLL for (size_t p = 0; p < Probes; ++p) {
+      const uint64_t rows = rows_reaching<Width>(highs[p].values, floor_of(first_probe + p));
+      if (rows != 0) refine(tile, first_probe + p, rows, known[p], highs[p]);
+    }
   }
+
+  float floor_of(size_t probe) const {
+    return floors_[probe] - (weights_[probe].base + weights_[probe].slack);
+  }
+
+  // Takes the probe's rounding out of the bounds of those rows, and offers any that still pass.
+  [[gnu::noinline]] void refine(size_t tile, size_t probe, uint64_t rows, const Strip& known,
+                                const Strip& highs) const {
+    const Weights& weights = weights_[probe];
+    const Strip& error_norms = strips_of(tile)[RoundedRows::error_norms];
+    for (; rows != 0; rows &= rows - 1) {
+      const size_t r = std::countr_zero(rows);
+      const auto row = static_cast<uint32_t>(tile * tile_rows + r);
+      if (row >= rows_.rows_) return;
+      if (highs.values[r] < floor_of(probe)) continue;  // it has risen
+      const float estimate =
+          weights.base + known.values[r] + bytes_.product(slabs_of(tile), probe, r);
+      const float margin = weights.by_error_norm * error_norms.values[r] + weights.slack;
+      if (!std::isfinite(estimate + margin)) {
+        offer_({static_cast<uint32_t>(probe), row, -INFINITY, INFINITY});
+      } else if (estimate + margin >= floors_[probe]) {
+        offer_({static_cast<uint32_t>(probe), row, estimate - margin, estimate + margin});
+      }
+    }
+  }
+
+  const RoundedRows& rows_;
+  std::span<const float* const> probes_;
+  std::span<const float> floors_;
+  const RoundedRows::Offer& offer_;
+  ByteProbes bytes_;
+  std::vector<Weights> weights_;
 };
 
 void RoundedRows::screen(std::span<const float* const> probes, std::span<const float> floors,
-                         std::vector<ScoreBound>& survivors, InstructionSet set) const {
-  Dispatched<Screen>::run(set, this, probes, floors.data(), &survivors, set);
+                         const Offer& offer, InstructionSet set) const {
+  Screen screen(*this, probes, floors, offer, set);
+  Dispatched<Screen>::run(set, &screen);
 }
 
 }  // namespace face::kernels

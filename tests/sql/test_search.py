@@ -63,7 +63,7 @@ def test_exact_on_vectors_with_ties(db, seed):
         *db.column("SELECT id FROM face_images LIMIT 4"),
         unit_vectors(1, dimensions).tobytes(),
     ]
-    assert_exact(db, "g", probes, [1, 10, 10_000])
+    assert_exact(db, "g", probes, [1, 10, 300, 10_000])
 
 
 @pytest.mark.parametrize(
@@ -144,6 +144,15 @@ def test_streams_without_a_cache_and_survives_a_damaged_block(vectors_path):
     db.rows("SELECT face_config('cache_mb', 0), face_index('g')")
     db.rows("UPDATE face_search_blocks SET data = substr(data, 1, 999) WHERE block = 1")
     assert_exact(db, "g", [1, 1500], [10])
+
+
+def test_galleries_take_turns_in_a_small_cache(db):
+    """It holds the blocks of two of these, or those of one and some of its exact rows."""
+    db.rows("SELECT face_config('cache_mb', 1)")
+    for seed, gallery in enumerate("abc"):
+        enrol(db, gallery, (f"s{i % 700}" for i in range(1500)), unit_vectors(1500, 160, seed))
+    for gallery in "abcaabc":
+        assert_exact(db, gallery, [1, 2000], [5, 600])
 
 
 @pytest.mark.parametrize(

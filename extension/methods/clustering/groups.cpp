@@ -60,17 +60,13 @@ class LinkFinder {
   void scan(size_t first, Job& job) {
     const size_t count = std::min(probes_per_task, means_.size() - first);
     std::vector<float> floors(count, search_.threshold - allowance_);  // of the cosine
-    std::vector<kernels::ScoreBound> survivors;
     for (size_t i = 0; i < blocks_.size() && i * rows_per_block < first + count; ++i) {
       job.check();
-      survivors.clear();
-      blocks_[i]->screen(std::span(means_).subspan(first, count), floors, survivors);
-      for (const kernels::ScoreBound& bound : survivors) {
+      blocks_[i]->screen(std::span(means_).subspan(first, count), floors, [&](const auto& bound) {
         const size_t probe = first + bound.probe;
         const size_t target = i * rows_per_block + bound.row;
-        float& floor = floors[bound.probe];
-        if (target < probe && bound.high >= floor) offer(rows_[probe], rows_[target].group, floor);
-      }
+        if (target < probe) offer(rows_[probe], rows_[target].group, floors[bound.probe]);
+      });
     }
   }
 

@@ -25,8 +25,9 @@ class BoundedMap {
   }
 
   Value& put(const Key& key, Value value, size_t bytes) {
-    if (!entries_.contains(key)) keys_.push_back(key);
-    Entry& entry = entries_[key];
+    const auto [found, is_new] = entries_.try_emplace(key);
+    if (is_new) keys_.push_back(key);
+    Entry& entry = found->second;
     bytes_ += bytes - entry.bytes;
     entry = {std::move(value), bytes};
     return entry.value;
@@ -59,6 +60,8 @@ class BoundedMap {
     bytes_ = 0;
     ++removals_;
   }
+
+  size_t bytes() const { return bytes_; }
 
   // Rises whenever references may have been invalidated.
   uint64_t removals() const { return removals_; }

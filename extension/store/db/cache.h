@@ -55,8 +55,8 @@ struct Cache {
   BoundedMap<int64_t, CachedChip> chips;
   BoundedMap<int64_t, CachedMeasurements> measurements;
   TemplateCache templates;
-  // By gallery name, model serial and probe view.
-  std::map<std::tuple<std::string, uint64_t, int>, std::shared_ptr<GalleryBlocks>> galleries;
+  // By model serial, probe view and gallery name.
+  BoundedMap<std::string, std::shared_ptr<GalleryBlocks>> galleries;
   std::map<std::pair<std::string, uint64_t>, std::shared_ptr<const Strangers>> strangers;
   // By gallery, claimed subject, model serial and rate; until anything changes.
   std::map<std::tuple<std::optional<std::string>, std::optional<std::string>, uint64_t, double>,

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "store/gallery/ranking.h"
+#include "store/gallery/exact_rows.h"
 
 namespace face::store {
 namespace {
@@ -26,11 +26,6 @@ SearchBlock::SameView make_group(const Encodings& images, const methods::Matcher
   }
   if (can_screen(matcher)) group.rounded.emplace(templates, matcher.length());
   return group;
-}
-
-// A vector's template is quicker to compute again than to read, and would double the file.
-bool has_costly_templates(const Model& model) {
-  return model.method != "embedding" || !model.verifier->needs().vector;
 }
 
 }  // namespace

@@ -37,31 +37,11 @@ class Saver {
   bool gave_up_ = false;
 };
 
-// Keeps the blocks whose stamps are unchanged.
-void relist(Database& database, const std::string& gallery, GalleryBlocks& blocks) {
-  std::vector<GalleryBlocks::Slot> slots = list_slots(database, gallery);
-  blocks.bytes = 0;
-  for (GalleryBlocks::Slot& slot : slots) {
-    const auto old =
-        std::ranges::lower_bound(blocks.slots, slot.number, {}, &GalleryBlocks::Slot::number);
-    if (old == blocks.slots.end() || old->stamp != slot.stamp || !old->block) continue;
-    slot.block = old->block;
-    blocks.bytes += slot.block->bytes();
-  }
-  blocks.slots = std::move(slots);
-}
-
-// Evicts other galleries if need be, but none of this one's blocks: past the budget, the rest of
-// the gallery streams.
-bool make_room(Snapshot& snapshot, const GalleryBlocks& blocks, size_t bytes) {
-  const size_t budget = snapshot.budget(Cache::search_share);
-  auto& galleries = snapshot.cache.galleries;
-  size_t total = bytes;
-  for (const auto& [key, gallery] : galleries) total += gallery->bytes;
-  if (total > budget) {
-    std::erase_if(galleries, [&](const auto& entry) { return entry.second.get() != &blocks; });
-  }
-  return blocks.bytes + bytes <= budget;
+// Null if there is none.
+GalleryBlocks::Slot* slot_numbered(GalleryBlocks& blocks, int64_t number) {
+  const auto slot =
+      std::ranges::lower_bound(blocks.slots, number, {}, &GalleryBlocks::Slot::number);
+  return slot != blocks.slots.end() && slot->number == number ? &*slot : nullptr;
 }
 
 Statement select_block(Database& database, const Model& model, const BlockKey& key,
@@ -126,34 +106,99 @@ void require_gallery(Database& database, std::string_view gallery) {
               quote(database.strings("SELECT DISTINCT gallery FROM main.face_enrolments")));
 }
 
-void for_each_block(Snapshot& snapshot, const Model& model, const std::string& gallery,
-                    int probe_view, bool may_save,
-                    const std::function<void(const SearchBlock&)>& visit) {
-  Cache& cache = snapshot.cache;
-  std::shared_ptr<GalleryBlocks>& entry = cache.galleries[{gallery, model.serial, probe_view}];
-  if (!entry || !make_room(snapshot, *entry, 0)) entry = std::make_shared<GalleryBlocks>();
-  const std::shared_ptr<GalleryBlocks> blocks = entry;
-  if (blocks->token != cache.token) relist(snapshot.database, gallery, *blocks);
-  blocks->token = cache.token;
+Gallery::Gallery(Snapshot& snapshot, const Model& model, std::string name, int probe_view)
+    : snapshot_(snapshot),
+      model_(model),
+      name_(std::move(name)),
+      probe_view_(probe_view),
+      cache_key_(fmt::format("{} {} {}", model.serial, probe_view, name_)),
+      budget_(snapshot.budget(Cache::search_share)),
+      reader_(snapshot, model, probe_view) {
+  auto& galleries = snapshot.cache.galleries;
+  galleries.trim(budget_);  // which may have been lowered
+  const auto* cached = galleries.find(cache_key_);
+  blocks_ = cached != nullptr ? *cached : std::make_shared<GalleryBlocks>();
+  if (blocks_->token != snapshot.cache.token) relist();
+}
 
-  Saver saver(snapshot, model);
-  for (GalleryBlocks::Slot& slot : blocks->slots) {
+void Gallery::set_bytes(size_t bytes) {
+  blocks_->bytes = bytes;
+  snapshot_.cache.galleries.put(cache_key_, blocks_, bytes);
+}
+
+// Keeps the slots whose stamps are unchanged.
+void Gallery::relist() {
+  std::vector<GalleryBlocks::Slot> slots = list_slots(snapshot_.database, name_);
+  size_t bytes = 0;
+  for (GalleryBlocks::Slot& slot : slots) {
+    GalleryBlocks::Slot* old = slot_numbered(*blocks_, slot.number);
+    if (old == nullptr || old->stamp != slot.stamp || !old->block) continue;
+    slot = std::move(*old);
+    bytes += slot.block->bytes() + slot.exact_bytes;
+  }
+  blocks_->slots = std::move(slots);
+  blocks_->token = snapshot_.cache.token;
+  set_bytes(bytes);
+}
+
+// Drops exact rows and evicts other galleries if need be, but none of this one's blocks: past the
+// budget, the rest of the gallery streams.
+bool Gallery::make_room(size_t bytes) {
+  auto& galleries = snapshot_.cache.galleries;
+  for (GalleryBlocks::Slot& slot : blocks_->slots) {
+    if (galleries.bytes() + bytes <= budget_) return true;
+    if (slot.exact_bytes == 0) continue;
+    std::exchange(slot.exact_rows, {});
+    set_bytes(blocks_->bytes - std::exchange(slot.exact_bytes, 0));
+  }
+  if (blocks_->bytes + bytes > budget_) return false;
+  galleries.resize(cache_key_, 0);  // so that the others are measured alone
+  galleries.trim(budget_ - blocks_->bytes - bytes);
+  return true;
+}
+
+void Gallery::for_each_block(bool may_save, const std::function<void(const SearchBlock&)>& visit) {
+  Saver saver(snapshot_, model_);
+  for (GalleryBlocks::Slot& slot : blocks_->slots) {
     std::shared_ptr<const SearchBlock> block = slot.block;
     if (!block) {
-      const BlockKey key{gallery, slot.number, probe_view};
-      block = read_block(snapshot.database, model, key);
+      const BlockKey key{name_, slot.number, probe_view_};
+      block = read_block(snapshot_.database, model_, key);
       if (!block) {
-        BuiltBlock built = build_block(snapshot, model, key);
+        BuiltBlock built = build_block(snapshot_, model_, key);
         block = built.block;
         if (may_save) saver.offer(std::move(built));
       }
-      if (make_room(snapshot, *blocks, block->bytes())) {
+      if (make_room(block->bytes())) {
         slot.block = block;
-        blocks->bytes += block->bytes();
+        set_bytes(blocks_->bytes + block->bytes());
       }
     }
     visit(*block);
   }
+}
+
+const ExactRow& Gallery::exact_row(const BlockRow& row) {
+  const auto is_wanted = [&](const ExactRow& exact) {
+    return exact.image_id == row.image_id && exact.view == row.view;
+  };
+  GalleryBlocks::Slot* slot = slot_numbered(*blocks_, row.image_id >> block_bits);
+  const bool has_place = slot != nullptr && slot->block && row.place < slot->block->size();
+  if (has_place && !slot->exact_rows.empty()) {
+    if (const auto& kept = slot->exact_rows[row.place]; kept && is_wanted(*kept)) return *kept;
+  }
+  if (last_read_ && is_wanted(*last_read_)) return *last_read_;
+
+  ExactRow exact = reader_.read(row.image_id, row.view);
+  if (!has_place) return last_read_.emplace(std::move(exact));
+  const size_t places = slot->block->size();
+  const size_t bytes = exact.bytes() + (places - slot->exact_rows.size()) * sizeof(void*);
+  if (snapshot_.cache.galleries.bytes() + bytes > budget_)
+    return last_read_.emplace(std::move(exact));
+  slot->exact_bytes += bytes;
+  set_bytes(blocks_->bytes + bytes);
+  slot->exact_rows.resize(places);
+  return *(slot->exact_rows[row.place] = std::make_unique<const ExactRow>(std::move(exact)));
 }
 
 void enrol(Database& database, std::string_view gallery, int64_t image_id) {

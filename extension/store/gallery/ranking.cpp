@@ -5,53 +5,67 @@
 
 namespace face::store {
 
-void Ranking::offer(int64_t image_id, uint64_t subject_hash, double low, double high) {
-  if (!(high >= floor_)) return;
-  candidates_.push_back({image_id, subject_hash, high});
-  raise(subject_hash, low);
+void Ranking::offer(const Candidate& candidate) {
+  if (!(candidate.high >= floor_)) return;
+  // Most are soon outdone, and so make room.
+  if (candidates_.size() == candidates_.capacity())
+    candidates_.reserve(std::max<size_t>(2 * candidates().size(), 32));
+  candidates_.push_back(candidate);
+  if (leaders_.empty() && candidates_.size() == k_) choose_leaders();
+  raise(candidate);
 }
 
-void Ranking::raise(uint64_t subject_hash, double low) {
-  if (!(low > floor_)) return;
-  auto place = low_of_leader_.find(subject_hash);
-  if (place != low_of_leader_.end() && place->second >= low) return;
-  if (place == low_of_leader_.end() && leaders_.size() < k_) {
-    leaders_.emplace(low, subject_hash);
-    low_of_leader_.emplace(subject_hash, low);
-  } else {
-    // Takes over the nodes of its own lower bound, or else of the lowest leader's.
-    if (place == low_of_leader_.end()) place = low_of_leader_.find(leaders_.begin()->second);
-    auto leader = leaders_.extract({place->second, place->first});
-    auto entry = low_of_leader_.extract(place);
-    leader.value() = {low, subject_hash};
-    entry.key() = subject_hash;
-    entry.mapped() = low;
-    leaders_.insert(std::move(leader));
-    low_of_leader_.insert(std::move(entry));
+void Ranking::choose_leaders() {
+  constexpr size_t largest_league = 128;
+  leagues_ = (k_ + largest_league - 1) / largest_league;
+  league_size_ = (k_ + leagues_ - 1) / leagues_;
+  leaders_.resize(leagues_ * league_size_);
+  for (const Candidate& candidate : candidates_) raise(candidate);
+}
+
+void Ranking::raise(const Candidate& candidate) {
+  if (leaders_.empty() || !(candidate.low > floor_)) return;
+  const size_t league = (candidate.subject_hash >> 32) * leagues_ >> 32;
+  const std::span members(&leaders_[league * league_size_], league_size_);
+  // It takes the place of its own subject's bound, or else of the lowest.
+  auto place = std::ranges::find(members, candidate.subject_hash, &Leader::subject_hash);
+  if (place == members.end()) place = members.begin();
+  if (place->low >= candidate.low) return;
+  for (; place + 1 != members.end() && place[1].low < candidate.low; ++place) place[0] = place[1];
+  *place = {candidate.low, candidate.subject_hash};
+
+  if (league != weakest_) return;
+  const auto lowest_in = [&](size_t other) { return leaders_[other * league_size_].low; };
+  for (size_t other = 0; other < leagues_; ++other) {
+    if (lowest_in(other) < lowest_in(weakest_)) weakest_ = other;
   }
-  if (leaders_.size() == k_) floor_ = leaders_.begin()->first;
+  floor_ = lowest_in(weakest_);
 }
 
-const std::vector<Hit>& Ranking::settle(const Rescore& rescore) {
+std::span<Candidate> Ranking::candidates() {
   std::erase_if(candidates_, [&](const Candidate& candidate) { return candidate.high < floor_; });
-  std::ranges::sort(candidates_, std::greater(), &Candidate::high);
-  for (const Candidate& candidate : candidates_) {
-    if (candidate.high < floor_) break;
-    std::optional<Hit> hit = rescore(candidate.image_id);
-    if (!hit || !(hit->score >= floor_)) continue;
-    raise(candidate.subject_hash, hit->score);
-    hits_.push_back(std::move(*hit));
-  }
-  candidates_.clear();
+  return candidates_;
+}
 
+void Ranking::resolve(Candidate& candidate, const std::string& subject, double score) {
+  candidate.is_resolved = true;
+  if (!(score >= floor_)) return;
+  hits_.push_back({subject, candidate.row.image_id, score});
+  candidate.low = score;
+  raise(candidate);
+}
+
+void Ranking::keep_best() {
+  candidates_.clear();
   std::ranges::sort(hits_, {}, [](const Hit& hit) { return std::pair(-hit.score, hit.image_id); });
   std::unordered_set<std::string_view> seen;
   std::vector<Hit> best;
+  best.reserve(std::min(k_, hits_.size()));
   for (const Hit& hit : hits_) {
     if (best.size() < k_ && (hit.subject.empty() || seen.insert(hit.subject).second))
       best.push_back(hit);
   }
-  return hits_ = std::move(best);
+  hits_ = std::move(best);
 }
 
 }  // namespace face::store

@@ -3,14 +3,11 @@
 
 #include <cmath>
 #include <cstdint>
-#include <functional>
-#include <optional>
-#include <set>
+#include <span>
 #include <string>
-#include <unordered_map>
 #include <vector>
 
-#include "support/bytes.h"
+#include "store/gallery/search_block.h"
 
 namespace face::store {
 
@@ -20,44 +17,57 @@ struct Hit {
   double score = 0;
 };
 
-// A face whose subject is not known competes alone.
-inline uint64_t candidate_hash(std::string_view subject, int64_t image_id) {
-  return hash64(bytes_of(subject), subject.empty() ? image_id : 0);
-}
+// An image whose score is within [low, high].
+struct Candidate {
+  BlockRow row;
+  uint64_t subject_hash;
+  double low;
+  double high;
+  bool is_resolved = false;
+};
 
+// Images are offered, and those that stay candidates are then resolved into hits.
 class Ranking {
  public:
-  using Rescore = std::function<std::optional<Hit>(int64_t image_id)>;
-
   explicit Ranking(size_t k) : k_(k) {}
 
   // k different subjects are known to score at least this, so nothing below it can rank.
   double floor() const { return floor_; }
 
-  // The image's score is within [low, high]. Subjects whose hashes collide only lower the floor.
-  void offer(int64_t image_id, uint64_t subject_hash, double low, double high);
+  void offer(const Candidate& candidate);
 
-  // Whether settle() is due, to keep memory bounded when many scores are close or tied.
+  // Whether it is time to resolve them, to keep memory bounded when many scores are close or tied.
   bool is_crowded() const { return candidates_.size() > most_candidates(k_); }
   static size_t most_candidates(size_t k) { return 4 * k + 4096; }
 
-  // Scores exactly each candidate that may still rank. Returns the best so far: by falling score,
-  // then by id, each subject once.
-  const std::vector<Hit>& settle(const Rescore& rescore);
+  // Those that may still rank.
+  std::span<Candidate> candidates();
+
+  // Gives one of them its exact score. A NaN makes no hit.
+  void resolve(Candidate& candidate, const std::string& subject, double score);
+
+  // Drops the candidates, and keeps the best hits: by falling score, then by id, each subject once.
+  void keep_best();
+  std::vector<Hit> take_hits() { return std::move(hits_); }
 
  private:
-  struct Candidate {
-    int64_t image_id;
-    uint64_t subject_hash;
-    double high;
+  struct Leader {
+    double low = -HUGE_VAL;
+    uint64_t subject_hash = 0;
   };
 
-  void raise(uint64_t subject_hash, double low);
+  void choose_leaders();
+  void raise(const Candidate& candidate);
 
   size_t k_;
+  // The best lower bounds of k or a few more subjects, once there are k candidates. Their hashes
+  // deal them into leagues, each in rising order, so that a large k is no slower to keep up; for
+  // that the floor is a little lower. Hashes that collide only lower it too.
+  std::vector<Leader> leaders_;
+  size_t leagues_ = 0;
+  size_t league_size_ = 0;
+  size_t weakest_ = 0;  // the league that sets the floor
   double floor_ = -HUGE_VAL;
-  std::set<std::pair<double, uint64_t>> leaders_;  // at most k, lowest first
-  std::unordered_map<uint64_t, double> low_of_leader_;
   std::vector<Candidate> candidates_;
   std::vector<Hit> hits_;
 };

@@ -22,33 +22,27 @@ float rounded_down(double floor) {
 // One pass over the gallery, for probes that share a view.
 class Scan {
  public:
-  Scan(Snapshot& snapshot, const Model& model, Encodings probes, size_t k, const IdSet& allowed)
+  Scan(Snapshot& snapshot, const Model& model, const SearchRequest& request, Encodings probes,
+       const IdSet& allowed)
       : snapshot_(snapshot),
         model_(model),
         job_(snapshot.session.job()),
         probes_(std::move(probes)),
         view_(probes_.front()->view.value()),
-        rankings_(probes_.size(), Ranking(k)),
+        gallery_(snapshot, model, request.gallery, view_),
+        rankings_(probes_.size(), Ranking(request.k)),
         allowed_(allowed) {}
 
-  void visit(const SearchBlock::SameView& group) {
-    job_.check();
-    if (std::ranges::none_of(group.ids, [&](int64_t id) { return is_allowed(id); })) return;
-    const ProbeTemplates& ready = templates_against(group);
-    group.rounded ? screen(group, ready) : score_all(group, ready);
-    for (size_t probe = 0; probe < probes_.size(); ++probe) {
-      if (rankings_[probe].is_crowded()) settle(probe);
-    }
-  }
-
-  const std::vector<Hit>& settle(size_t probe) {
-    return rankings_[probe].settle([&](int64_t id) -> std::optional<Hit> {
-      Comparer comparer(snapshot_,
-                        model_);  // anew each time, which keeps the cache within its bound
-      const std::shared_ptr<Encoded>& image = comparer.describe(id);
-      const std::optional<double> score = comparer.score(image, probes_[probe]);
-      return score ? std::optional(Hit{image->subject, id, *score}) : std::nullopt;
+  std::vector<Ranking> run(bool may_save) && {
+    gallery_.for_each_block(may_save, [&](const SearchBlock& block) {
+      uint32_t place = 0;
+      for (const SearchBlock::SameView& group : block.groups) {
+        visit(group, place);
+        place += group.ids.size();
+      }
     });
+    settle([](const Ranking&) { return true; });
+    return std::move(rankings_);
   }
 
  private:
@@ -57,6 +51,53 @@ class Scan {
     std::vector<size_t> probes;
     std::vector<const float*> templates;
   };
+
+  void visit(const SearchBlock::SameView& group, uint32_t first_place) {
+    job_.check();
+    if (std::ranges::none_of(group.ids, [&](int64_t id) { return is_allowed(id); })) return;
+    const ProbeTemplates& ready = templates_against(group);
+    group.rounded ? screen(group, first_place, ready) : score_all(group, first_place, ready);
+    settle(std::mem_fn(&Ranking::is_crowded));
+  }
+
+  // The surest candidates go first, since their exact scores rule out most of the others.
+  template <typename IsDue>
+  void settle(IsDue is_due) {
+    std::vector<size_t> due;
+    for (size_t probe = 0; probe < probes_.size(); ++probe) {
+      if (is_due(rankings_[probe])) due.push_back(probe);
+    }
+    resolve(due, &Candidate::low);
+    resolve(due, &Candidate::high);
+    for (const size_t probe : due) rankings_[probe].keep_best();
+  }
+
+  // Scores those whose `bound` reaches the floor. All the probes' go together, in the order of the
+  // file, so that no page of it is read twice.
+  void resolve(std::span<const size_t> probes, double Candidate::*bound) {
+    struct Wanted {
+      int64_t image_id;
+      size_t probe;
+      Candidate* candidate;
+    };
+    std::vector<Wanted> wanted;
+    for (const size_t probe : probes) {
+      for (Candidate& candidate : rankings_[probe].candidates()) {
+        if (!candidate.is_resolved && candidate.*bound >= rankings_[probe].floor())
+          wanted.push_back({candidate.row.image_id, probe, &candidate});
+      }
+    }
+    std::ranges::sort(wanted, {}, &Wanted::image_id);
+    for (const auto& [image_id, probe, candidate] : wanted) {
+      if (candidate->high < rankings_[probe].floor()) continue;  // it has risen
+      job_.check();
+      const ExactRow& row = gallery_.exact_row(candidate->row);
+      const methods::Matcher& matcher = *model_.verifier->matcher(row.view, view_);
+      const float* presented = template_for(*probes_[probe], Side::probe, row.view).data();
+      const double score = row.values.empty() ? NAN : matcher.score(row.values.data(), presented);
+      rankings_[probe].resolve(*candidate, row.subject, score);
+    }
+  }
 
   bool is_allowed(int64_t id) const { return !allowed_ || allowed_->contains(id); }
 
@@ -76,36 +117,44 @@ class Scan {
     return found->second;
   }
 
-  void screen(const SearchBlock::SameView& group, const ProbeTemplates& ready) {
-    // Few enough that their survivors stay in the processor's cache; enough to be worth a thread.
-    constexpr size_t share = 32;
+  void screen(const SearchBlock::SameView& group, uint32_t first_place,
+              const ProbeTemplates& ready) {
+    // Few enough to stay in the processor's nearest cache; enough to be worth a thread.
+    constexpr size_t share = 8 * kernels::probes_at_once;
     job_.for_each((ready.probes.size() + share - 1) / share, [&](size_t part) {
       const size_t first = part * share;
       const size_t count = std::min(share, ready.probes.size() - first);
       const auto ranking = [&](size_t i) -> Ranking& { return rankings_[ready.probes[first + i]]; };
       float floors[share];
       for (size_t i = 0; i < count; ++i) floors[i] = rounded_down(ranking(i).floor());
-      std::vector<kernels::ScoreBound> survivors;
-      group.rounded->screen({&ready.templates[first], count}, floors, survivors);
-      for (const kernels::ScoreBound& bound : survivors) {
+      group.rounded->screen({&ready.templates[first], count}, floors, [&](const auto& bound) {
         const int64_t id = group.ids[bound.row];
-        if (!is_allowed(id)) continue;
-        ranking(bound.probe).offer(id, group.subject_hashes[bound.row], bound.low, bound.high);
-      }
+        if (!is_allowed(id)) return;
+        Ranking& own = ranking(bound.probe);
+        own.offer({{id, group.view, first_place + bound.row},
+                   group.subject_hashes[bound.row],
+                   bound.low,
+                   bound.high});
+        floors[bound.probe] = rounded_down(own.floor());
+      });
     });
   }
 
   // For a matcher that is more than one inner product, and so has no bound.
-  void score_all(const SearchBlock::SameView& group, const ProbeTemplates& ready) {
+  void score_all(const SearchBlock::SameView& group, uint32_t first_place,
+                 const ProbeTemplates& ready) {
     Comparer comparer(snapshot_, model_);
     const Encodings images = comparer.describe(group.ids);
     comparer.encode(images, Side::gallery, {&view_, 1});
-    for (size_t row = 0; row < images.size(); ++row) {
+    for (uint32_t row = 0; row < images.size(); ++row) {
       job_.check();
       if (!is_allowed(group.ids[row])) continue;
       for (const size_t probe : ready.probes) {
         if (const std::optional<double> score = comparer.score(images[row], probes_[probe])) {
-          rankings_[probe].offer(group.ids[row], group.subject_hashes[row], *score, *score);
+          rankings_[probe].offer({{group.ids[row], group.view, first_place + row},
+                                  group.subject_hashes[row],
+                                  *score,
+                                  *score});
         }
       }
     }
@@ -116,6 +165,7 @@ class Scan {
   Job job_;
   Encodings probes_;
   int view_;
+  Gallery gallery_;
   std::vector<Ranking> rankings_;
   const IdSet& allowed_;
   std::map<std::pair<int, bool>, ProbeTemplates> against_;
@@ -155,12 +205,9 @@ std::vector<std::vector<Hit>> search(Snapshot& snapshot, const Model& model,
   for (const auto& [view, members] : by_view) {
     Encodings same_view;
     for (const size_t i : members) same_view.push_back(faces[i]);
-    Scan scan(snapshot, model, std::move(same_view), request.k, allowed);
-    for_each_block(snapshot, model, request.gallery, view, request.may_save,
-                   [&](const SearchBlock& block) {
-                     for (const SearchBlock::SameView& group : block.groups) scan.visit(group);
-                   });
-    for (size_t i = 0; i < members.size(); ++i) hits[members[i]] = scan.settle(i);
+    std::vector<Ranking> rankings =
+        Scan(snapshot, model, request, std::move(same_view), allowed).run(request.may_save);
+    for (size_t i = 0; i < members.size(); ++i) hits[members[i]] = rankings[i].take_hits();
   }
   return hits;
 }

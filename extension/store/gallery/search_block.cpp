@@ -38,6 +38,12 @@ Bytes SearchBlock::serialise() const {
   return std::move(writer).seal();
 }
 
+size_t SearchBlock::size() const {
+  size_t images = 0;
+  for (const SameView& group : groups) images += group.ids.size();
+  return images;
+}
+
 size_t SearchBlock::bytes() const {
   size_t total = sizeof *this;
   for (const SameView& group : groups) {

@@ -18,6 +18,18 @@ namespace face::store {
 // As in schema/6_galleries.sql, a block's images have the same id >> block_bits.
 inline constexpr int block_bits = 10;
 
+// A face whose subject is not known competes alone.
+inline uint64_t candidate_hash(std::string_view subject, int64_t image_id) {
+  return hash64(bytes_of(subject), subject.empty() ? image_id : 0);
+}
+
+// An image, and where its block has it.
+struct BlockRow {
+  int64_t image_id;
+  int32_t view;
+  uint32_t place;  // counting through all the groups
+};
+
 struct SearchBlock {
   // Images in one view, which share a matcher.
   struct SameView {
@@ -31,6 +43,7 @@ struct SearchBlock {
   // Throws Error for a blob that is damaged, or does not fit the verifier.
   static SearchBlock parse(ByteView blob, const methods::Verifier& verifier, int probe_view);
   Bytes serialise() const;
+  size_t size() const;  // in images
   size_t bytes() const;
 
   std::vector<SameView> groups;
