@@ -16,10 +16,8 @@ struct Request {
 
 std::vector<store::Forgotten> forget_all(store::Session& session, const Request& request) {
   const auto models = store::trained_models_option(request.models);
-  std::vector<store::Forgotten> all;
   store::Transaction transaction(session.database);
-  for (const std::string& subject : request.subjects)
-    all.push_back(forget(session, subject, models));
+  std::vector<store::Forgotten> all = forget(session, request.subjects, models);
   if (request.only_finish) forget_deleted(session, models);
   transaction.commit();
   return all;

@@ -1,4 +1,6 @@
 // face_search, face_index, face_threshold, face_search_threshold and face_forget.
+#include <array>
+
 #include <nlohmann/json.hpp>
 
 #include "sql/install.h"
@@ -109,7 +111,9 @@ void forget_subject(store::Session& session, const Arguments& arguments, Result 
   const auto subject = [&] { return std::string(arguments.label(0, "subject")); };
   const auto act = [&] {
     const store::Forgotten forgotten =
-        store::forget(session, subject(), store::trained_models_option(options.text("models")));
+        store::forget(session, std::array{subject()},
+                      store::trained_models_option(options.text("models")))
+            .front();
     return dump_json(
         {{"images", forgotten.images},
          {"scores", forgotten.scores},

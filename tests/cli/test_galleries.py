@@ -143,6 +143,27 @@ def test_deleting_most_of_a_gallery_shrinks_the_file(tmp_path):
     assert path.stat().st_size - empty < 0.12 * (full - empty)
 
 
+def test_several_people_are_forgotten_with_one_retraining(small, small_path):
+    small.executescript("""CREATE TABLE log (model);
+        CREATE TRIGGER mine AFTER UPDATE OF model ON face_models
+        BEGIN INSERT INTO log VALUES (NEW.name); END""")
+    people = ["synthetic/001", "synthetic/002", "synthetic/004", "synthetic/003", "synthetic/001"]
+    scores = small.value("SELECT count(*) FROM face_scores")
+    assert "'nobody'" in cli("forget", small_path, people[0], "nobody", status=2).stderr
+    report = rows("forget", small_path, *people, "--models", "retrain")
+    assert [(row["images"], row["models"]) for row in report] == [
+        (10, 0),
+        (10, 1),
+        (10, 1),
+        (10, 0),
+        (0, 0),
+    ]
+    left = small.value("SELECT count(*) FROM face_scores")
+    assert sum(row["scores"] for row in report) == scores - left
+    assert small.column("SELECT model FROM log") == ["demo"]
+    assert not any(name.encode() in small_path.read_bytes() for name in people)
+
+
 def test_forget_follows_the_users_foreign_keys(small, small_path):
     small.executescript("""CREATE TABLE staff (image REFERENCES face_images (id) ON DELETE CASCADE);
                            INSERT INTO staff VALUES (1), (21)""")

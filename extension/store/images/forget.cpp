@@ -1,6 +1,7 @@
 #include "store/images/forget.h"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include <nlohmann/json.hpp>
@@ -36,26 +37,68 @@ bool label_names(std::string_view label, std::string_view subject) {
                            stem.find_first_not_of("0123456789_- ") == std::string_view::npos));
 }
 
-std::vector<int64_t> scores_of(Database& database, const std::vector<std::string>& names) {
-  const auto own =
-      database.strings("SELECT name FROM main.face_images WHERE subject = ?1", names.front());
-  const std::set<std::string, std::less<>> images(own.begin(), own.end());
-  std::set<std::string> normal;
-  for (const std::string& name : names) normal.insert(normal_name(name));
-  std::vector<int64_t> rowids;
+// One stored spelling of a name that is to be forgotten.
+struct Person {
+  std::vector<std::string> names;  // that one, and then those that were merged into it
+  Forgotten* report;
+  std::vector<int64_t> scores;  // by rowid. One that two people share is the first one's
+
+  const std::string& subject() const { return names.front(); }
+};
+
+std::vector<Person> people_named(Database& database, std::span<const std::string> subjects,
+                                 std::span<Forgotten> reports) {
+  const auto spellings = spellings_of(database, subjects);
+  std::vector<Person> people;
+  std::set<std::string> taken;
+  for (size_t i = 0; i < subjects.size(); ++i) {
+    for (const std::string& subject : spellings.at(normal_name(subjects[i]))) {
+      if (taken.contains(subject)) continue;
+      std::vector<std::string> names =
+          database.strings("SELECT name FROM main.face_aliases WHERE subject = ?1", subject);
+      names.insert(names.begin(), subject);
+      taken.insert(names.begin(), names.end());
+      people.push_back({std::move(names), &reports[i]});
+    }
+  }
+  return people;
+}
+
+// In one pass over all scores, since an imported one is in no index and may spell a name any way.
+void find_scores(Database& database, std::span<Person> people) {
+  using Owners = std::map<std::string, size_t, std::less<>>;
+  const size_t nobody = people.size();
+  Owners by_name;
+  Owners by_image;
+  for (size_t i = 0; i < people.size(); ++i) {
+    for (const std::string& name : people[i].names) by_name.emplace(normal_name(name), i);
+    for (std::string& image : database.strings(
+             "SELECT name FROM main.face_images WHERE subject = ?1", people[i].subject())) {
+      by_image.emplace(std::move(image), i);
+    }
+  }
+  const auto owner_in = [&](const Owners& owners, std::string_view key) {
+    const auto found = owners.find(key);
+    return found != owners.end() ? found->second : nobody;
+  };
   for (Statement rows = database.query("SELECT gallery_subject, probe_subject, gallery_label, "
                                        "probe_label, rowid FROM main.face_scores");
        rows.step();) {
-    const auto is_theirs = [&](int side) {
-      if (!rows.is_null(side)) return normal.contains(normal_name(rows.text(side)));
-      const std::string_view label = rows.text(side + 2);
-      return images.contains(label) || std::ranges::any_of(names, [&](const std::string& name) {
-               return label_names(normal_name(label), normal_name(name));
-             });
+    const auto owner_of = [&](int side) {
+      if (!rows.is_null(side)) {
+        const std::string_view name = rows.text(side);
+        return is_plain_name(name) ? owner_in(by_name, name) : owner_in(by_name, normal_name(name));
+      }
+      size_t owner = owner_in(by_image, rows.text(side + 2));
+      const std::string label = normal_name(rows.text(side + 2));
+      for (const auto& [name, person] : by_name) {
+        if (person < owner && label_names(label, name)) owner = person;
+      }
+      return owner;
     };
-    if (is_theirs(0) || is_theirs(1)) rowids.push_back(rows.integer(4));
+    const size_t owner = std::min(owner_of(0), owner_of(1));
+    if (owner != nobody) people[owner].scores.push_back(rows.integer(4));
   }
-  return rowids;
 }
 
 // Those whose record of a training image meets `condition`, in which ?1 is `people`.
@@ -113,59 +156,49 @@ void settle_models(Snapshot& snapshot, const std::vector<std::string>& names,
 
 constexpr std::string_view how_to_go_on = R"(Set "models" (or --models) to retrain, drop or keep)";
 
-Forgotten forget_now(Snapshot& snapshot, const std::string& subject,
-                     std::optional<TrainedModels> models) {
-  Database& database = snapshot.database;
-  std::vector<std::string> names =
-      database.strings("SELECT name FROM main.face_aliases WHERE subject = ?1", subject);
-  names.insert(names.begin(), subject);
-  const std::string people = dump_json(names);
+void add_new(std::vector<std::string>& all, const std::vector<std::string>& more) {
+  for (const std::string& name : more) {
+    if (std::ranges::count(all, name) == 0) all.push_back(name);
+  }
+}
 
-  const std::vector<int64_t> scores = scores_of(database, names);
-  Forgotten forgotten{
+// Adds to their report, and changes nothing. Throws Error unless they can be forgotten.
+void take_stock(Database& database, const Person& person, bool may_change_models) {
+  const std::string& subject = person.subject();
+  const std::string names = dump_json(person.names);
+  const int64_t images =
       database.integers("SELECT count(*) FROM main.face_images WHERE subject = ?1", subject)
-          .front(),
-      std::ssize(scores)};
+          .front();
   // Where the name is nobody's here, it can only mean whoever a model knows by it.
-  forgotten.models = models_where(
-      database, forgotten.images == 0 ? fmt::format("name{} OR subject", among) : "subject",
-      people);
-  forgotten.namesakes = models_where(database, "subject IS NULL AND name", people);
-  std::erase_if(forgotten.namesakes, [&](const std::string& name) {
-    return std::ranges::count(forgotten.models, name) != 0;
-  });
-  if (scores.empty() && forgotten.models.empty() &&
+  const std::vector<std::string> models = models_where(
+      database, images == 0 ? fmt::format("name{} OR subject", among) : "subject", names);
+  std::vector<std::string> namesakes = models_where(database, "subject IS NULL AND name", names);
+  std::erase_if(namesakes, [&](const auto& name) { return std::ranges::count(models, name) != 0; });
+  if (person.scores.empty() && models.empty() &&
       !database.exists("SELECT 1 FROM main.face_subjects WHERE name = ?1", subject)) {
     throw UnknownSubject("no subject is named {}", quote(subject));
   }
-  if (!forgotten.models.empty() && !models) {
+  if (!models.empty() && !may_change_models) {
     throw Error("subject {} is part of the models trained on them: {}; nothing was deleted. {}",
-                quote(subject), quote(forgotten.models), how_to_go_on);
+                quote(subject), quote(models), how_to_go_on);
   }
-
-  if (models) settle_models(snapshot, forgotten.models, people, *models);
-  database.run(fmt::format("DELETE FROM main.face_scores WHERE rowid{}", among), dump_json(scores));
-  forgotten.blanked = blank_in_shared_photos(snapshot.session, subject);
-  database.run("DELETE FROM main.face_subjects WHERE name = ?1", subject);
-  for (const std::string& name : names) {
-    database.run(
-        "DELETE FROM main.face_gallery_blocks WHERE gallery = ?1"
-        " AND NOT EXISTS (SELECT 1 FROM main.face_enrolments WHERE gallery = ?1)",
-        name);
-  }
-  snapshot.empty_cache();
-  return forgotten;
+  person.report->images += images;
+  person.report->scores += std::ssize(person.scores);
+  add_new(person.report->models, models);
+  add_new(person.report->namesakes, namesakes);
 }
 
-void add_to(Forgotten& all, const Forgotten& more) {
-  all.blanked += more.blanked;
-  all.images += more.images;
-  all.scores += more.scores;
-  for (const auto list : {&Forgotten::models, &Forgotten::namesakes}) {
-    for (const std::string& model : more.*list) {
-      if (std::ranges::count(all.*list, model) == 0) (all.*list).push_back(model);
-    }
-  }
+void delete_rows(Session& session, const Person& person) {
+  Database& database = session.database;
+  database.run(fmt::format("DELETE FROM main.face_scores WHERE rowid{}", among),
+               dump_json(person.scores));
+  person.report->blanked += blank_in_shared_photos(session, person.subject());
+  database.run("DELETE FROM main.face_subjects WHERE name = ?1", person.subject());
+  database.run(
+      fmt::format("DELETE FROM main.face_gallery_blocks AS own WHERE gallery{} AND NOT EXISTS"
+                  " (SELECT 1 FROM main.face_enrolments WHERE gallery = own.gallery)",
+                  among),
+      dump_json(person.names));
 }
 
 }  // namespace
@@ -177,21 +210,28 @@ std::optional<TrainedModels> trained_models_option(const std::optional<std::stri
   return static_cast<TrainedModels>(std::ranges::find(choices, *name) - choices.begin());
 }
 
-Forgotten forget(Session& session, const std::string& subject,
-                 std::optional<TrainedModels> models) {
-  if (subject.empty()) throw UnknownSubject("the subject is empty; expected a name");
-  Forgotten forgotten;
+std::vector<Forgotten> forget(Session& session, std::span<const std::string> subjects,
+                              std::optional<TrainedModels> models) {
+  if (subjects.empty()) return {};
+  if (std::ranges::count(subjects, "") != 0)
+    throw UnknownSubject("the subject is empty; expected a name");
+  std::vector<Forgotten> reports(subjects.size());
   write(session.database, [&] {
-    for (const std::string& name : all_subjects_named(session.database, subject)) {
-      const bool is_gone =
-          forgotten.images > 0 &&  // as an alias of a spelling that came first
-          !session.database.exists("SELECT 1 FROM main.face_subjects WHERE name = ?1", name);
-      if (is_gone) continue;
-      Snapshot snapshot(session);
-      add_to(forgotten, forget_now(snapshot, name, models));
+    Snapshot snapshot(session);
+    std::vector<Person> people = people_named(session.database, subjects, reports);
+    find_scores(session.database, people);
+    std::vector<std::string> names;
+    std::vector<std::string> holders;
+    for (const Person& person : people) {
+      take_stock(session.database, person, models.has_value());
+      names.insert(names.end(), person.names.begin(), person.names.end());
+      add_new(holders, person.report->models);
     }
+    if (models) settle_models(snapshot, holders, dump_json(names), *models);
+    for (const Person& person : people) delete_rows(session, person);
+    snapshot.empty_cache();
   });
-  return forgotten;
+  return reports;
 }
 
 void forget_deleted(Session& session, std::optional<TrainedModels> models) {

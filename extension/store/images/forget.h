@@ -1,7 +1,8 @@
-// Deleting everything that the tables hold about one person.
+// Deleting everything that the tables hold about some people.
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -29,10 +30,11 @@ class UnknownSubject : public Error {
   using Error::Error;
 };
 
-// Changes all or nothing. Throws UnknownSubject for a name that nothing holds, and Error if models
-// were trained on the person and `models` does not say what to do. The bytes stay in the file until
-// remove_deleted_bytes().
-Forgotten forget(Session& session, const std::string& subject, std::optional<TrainedModels> models);
+// Changes all or nothing, and retrains each model once. Throws UnknownSubject for a name that
+// nothing holds, and Error if models were trained on the person and `models` does not say what to
+// do. The bytes stay in the file until remove_deleted_bytes().
+std::vector<Forgotten> forget(Session& session, std::span<const std::string> subjects,
+                              std::optional<TrainedModels> models);
 
 // Does the same to the models that still hold people whose images were all deleted by other means.
 void forget_deleted(Session& session, std::optional<TrainedModels> models);

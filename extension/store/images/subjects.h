@@ -1,6 +1,8 @@
 // Which stored subject a name means.
 #pragma once
 
+#include <map>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -13,7 +15,9 @@ namespace face::store {
 // usual spelling of it.
 std::string subject_named(Database& database, std::string_view name);
 
-// Every stored name with the same normal form, or else that form alone. Reads all subjects.
-std::vector<std::string> all_subjects_named(Database& database, std::string_view name);
+// For each name's normal form, every stored name that has it, or else that form alone. Reads all
+// subjects.
+std::map<std::string, std::vector<std::string>> spellings_of(Database& database,
+                                                             std::span<const std::string> names);
 
 }  // namespace face::store
