@@ -36,6 +36,19 @@ def test_every_path_gives_the_same_score(small_path):
         assert genuine == ((g - 1) // 10 == (p - 1) // 10)
 
 
+def test_a_query_that_cycles_through_models_keeps_them(small):
+    """More of them than their own share of the cache holds."""
+    small.rows("""INSERT INTO face_models (name, model)
+                  SELECT value, model FROM face_models, json_each('[1, 2, 3, 4, 5, 6]')""")
+    megabytes = small.value("SELECT sum(length(model)) >> 20 FROM face_models") + 1
+    small.rows("SELECT face_config('cache_mb', ?)", megabytes)
+    statements = []
+    small.set_trace_callback(statements.append)
+    small.rows("""SELECT sum(face_verify(1, id, model.name))
+                  FROM face_images CROSS JOIN face_models AS model WHERE id <= 20""")
+    assert 7 <= sum("SELECT model FROM main.face_models" in text for text in statements) <= 14
+
+
 def test_a_model_is_portable_and_describes_itself(small, db):
     blob = small.value("SELECT model FROM face_models")
     db.rows("INSERT INTO face_models (name, model) VALUES ('copy', ?)", blob)

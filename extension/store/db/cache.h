@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <tuple>
 
@@ -21,7 +22,13 @@ struct Strangers;
 
 struct Cache {
   // Eighths of Config::cache_megabytes.
-  enum Share { models_share = 1, chips_share = 1, templates_share = 1, search_share = 5 };
+  enum Share {
+    models_share = 1,
+    chips_share = 1,
+    templates_share = 1,
+    search_share = 5,
+    whole = 8
+  };
 
   struct CachedChip {
     uint64_t signature = 0;
@@ -51,6 +58,7 @@ struct Cache {
   Choice last_choice;
   std::map<std::string, std::shared_ptr<const Model>, std::less<>> default_models;  // by method
   BoundedMap<std::string, std::shared_ptr<const Model>> models;
+  std::set<std::string> loaded_models;  // also those that have been evicted since
   std::shared_ptr<const vision::Detector> detector;
   BoundedMap<int64_t, CachedChip> chips;
   BoundedMap<int64_t, CachedMeasurements> measurements;

@@ -57,6 +57,7 @@ void Snapshot::drop_what_changed() {
 
 void Snapshot::drop_models() {
   cache.models.clear();
+  cache.loaded_models.clear();
   cache.detector.reset();
   cache.templates.clear();
   cache.galleries.clear();

@@ -71,7 +71,9 @@ std::shared_ptr<const Model> named_model(Snapshot& snapshot, const std::string& 
   model->is_stored = true;
   if (model->needs_reference() && model->references.means.empty())
     recall_training_photos(snapshot, *model);
-  models.trim(snapshot.budget(Cache::models_share), fewest_models_kept - 1);
+  // One that comes back shows that a query cycles through more than the share holds.
+  const bool is_new = snapshot.cache.loaded_models.insert(name).second;
+  models.trim(snapshot.budget(is_new ? Cache::models_share : Cache::whole), fewest_models_kept - 1);
   return models.put(name, model, row.blob(0).size());
 }
 
