@@ -17,7 +17,9 @@ os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS
 os.environ.pop("OPENBLAS_CORETYPE", None)
 os.environ.pop("OPENBLAS_L2_SIZE", None)
 # FAISS's own OpenBLAS does not know the newest processors, and is four times slower unless told.
-if "avx512vl" in Path("/proc/cpuinfo").read_text():
+if os.environ.get("SQLITE_FACE_ISA") == "avx2":
+    os.environ.update(OPENBLAS_CORETYPE="Haswell", FAISS_SIMD_LEVEL="AVX2")
+elif "avx512vl" in Path("/proc/cpuinfo").read_text():
     os.environ["OPENBLAS_CORETYPE"] = "SkylakeX"
 
 
