@@ -1,5 +1,6 @@
 """The manual is true: its examples run, its links lead somewhere, and it leaves nothing out."""
 
+import json
 import os
 import re
 import shutil
@@ -22,6 +23,15 @@ def blocks_in(text, language):
 
 def blocks(page, language):
     return blocks_in(page.read_text(), language)
+
+
+def shell(script, folder):
+    environment = os.environ | {"PATH": f"{BUILD}:{os.environ['PATH']}"}
+    done = subprocess.run(
+        ["bash", "-ec", script], cwd=folder, env=environment, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
 
 
 def git(*arguments):
@@ -72,14 +82,66 @@ def test_the_tutorial_runs(data, tmp_path, release):
 
     page = "docs/tutorial.md"
     text = git("show", f"{release}:{page}") if release else (ROOT / page).read_text()
-    script = "".join(blocks_in(text, "sh"))
-    environment = os.environ | {"PATH": f"{BUILD}:{os.environ['PATH']}"}
-    done = subprocess.run(
-        ["bash", "-ec", script], cwd=tmp_path, env=environment, capture_output=True, text=True
-    )
-    assert done.returncode == 0, done.stdout + done.stderr
-    assert re.search(r"door\.jpg +1 +ada .* match", done.stdout)
+    printed = shell("".join(blocks_in(text, "sh")), tmp_path)
+    assert re.search(r"door\.jpg +1 +ada .* match", printed)
     assert (tmp_path / "report.html").exists()
+
+
+@pytest.fixture
+def newcomers_folder(data, tmp_path):
+    """The files that the examples name: two people's photos, and LFW's vectors and pairs."""
+    photos = {"photos/ada/1": "001_03", "photos/bob/1": "002_03", "ada": "001_08", "door": "001_02"}
+    for name, photo in photos.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(data / f"london/images/{photo}.jpg", tmp_path / f"{name}.jpg")
+    for name in ("lfw/vectors.npy", "lfw/names.txt", "protocols/lfw/pairs.txt"):
+        shutil.copy(data / name, tmp_path)
+    return tmp_path
+
+
+def test_the_readmes_commands_run(newcomers_folder):
+    printed = shell("".join(blocks(ROOT / "README.md", "sh")), newcomers_folder)
+    assert re.search(r"^match ", printed, re.MULTILINE)
+    assert re.search(r"door\.jpg +1 +ada .* match", printed)
+    assert "2 people" in (newcomers_folder / "people.html").read_text()
+    assert re.search(r"lfw/embedding +99\.33 ", printed)
+
+
+FIGURES = re.findall(
+    r"`sqlite-face evaluate (\S+) (.*)` \| (.*) \| (.*) \|", (ROOT / "README.md").read_text()
+)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("row", range(5))
+def test_the_readmes_figures_are_printed(request, row):
+    """To within what another processor's rounding does to training."""
+    name, words, eer, rank1 = FIGURES[row]
+    path = request.getfixturevalue(name.replace(".db", "_path"))
+    if name == "london.db":
+        cli("init", path)
+    printed = json.loads(cli("evaluate", path, *words.split(), "--json").stdout)[-1]
+    assert printed["pose"] == "all"
+    assert printed["eer_percent"] == pytest.approx(float(eer), abs=0.2)
+    assert printed["rank1_percent"] == pytest.approx(float(rank1), abs=1)
+
+
+@pytest.mark.slow
+def test_the_examples_in_help_run(newcomers_folder, small_path):
+    shutil.copy(small_path, newcomers_folder / "demo.db")
+    in_order = """init, enrol, verify, search, forget, import folder, import photos, cluster, show,
+                  import vectors, import protocol, split, sql, train, evaluate, report"""
+    helps = [cli(*command.split(), "--help").stdout for command in in_order.split(",")]
+    examples = [text.partition("Examples:")[2] for text in helps]
+    assert all(examples)
+    shell("sqlite-face init album.db" + "".join(examples), newcomers_folder)
+
+
+@pytest.mark.parametrize("command", [[], ["train"], ["evaluate"]])
+def test_help_lists_the_methods(db, command):
+    methods = "SELECT substr(name, 8) FROM pragma_function_list WHERE name GLOB 'verify_*'"
+    listed = cli(*command, "--help").stdout.partition("Methods:")[2].split()
+    assert len(set(db.column(methods)) & set(listed)) == len(set(db.column(methods))) > 10
 
 
 def test_every_function_and_table_is_documented(db):
