@@ -61,6 +61,16 @@ bool ProtocolScores::next() {
   return true;
 }
 
+bool ProtocolScores::next_block(size_t probes, std::vector<store::ScoreRow>& block) {
+  block.clear();
+  for (size_t taken = 0; taken < probes; ++taken) {
+    if (!next_probe()) return false;
+    block.insert(block.end(), scored_.begin(), scored_.end());
+    if (probe_ + 1 == scorer_->probes().size()) break;
+  }
+  return true;
+}
+
 bool ProtocolScores::next_fold() {
   if (folds_left_.empty()) return false;
   fold_ = read_fold(snapshot_.database, request_.protocol, folds_left_.back());

@@ -33,6 +33,10 @@ class ProtocolScores {
   // Without a run. A template goes by its label, and a claim on several images by its subject.
   const store::ScoreRow& trial() const { return scored_[trial_]; }
 
+  // In place of those two: the trials of up to `probes` more probes, all of one split. They are
+  // valid until the next call. False when none is left.
+  bool next_block(size_t probes, std::vector<store::ScoreRow>& block);
+
   const Overlap& overlap() const { return overlap_; }
 
   // Told of each fold's model, and of how it is used, before the fold's first trial.

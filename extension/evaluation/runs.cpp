@@ -1,5 +1,8 @@
 #include "evaluation/runs.h"
 
+#include <algorithm>
+#include <numeric>
+
 #include <nlohmann/json.hpp>
 
 #include "evaluation/protocol_scores.h"
@@ -26,6 +29,28 @@ struct FoldRecords {
   Json trained_on;
 };
 
+// Trials are indexed by both images. Probe by probe, each row would change another page of the
+// gallery's index, which SQLite must then journal, and often read again. In blocks, rows share
+// pages.
+int64_t insert_trials(ProtocolScores& scores, const std::string& run,
+                      store::ScoreInserter& inserter) {
+  constexpr size_t probes_per_block = 16;
+  int64_t count = 0;
+  std::vector<store::ScoreRow*> order;
+  for (std::vector<store::ScoreRow> block; scores.next_block(probes_per_block, block);
+       count += std::ssize(block)) {
+    order.resize(block.size());
+    std::iota(order.begin(), order.end(), block.data());
+    if (!block.empty() && block.front().gallery_id)
+      std::ranges::stable_sort(order, {}, &store::ScoreRow::gallery_id);
+    for (store::ScoreRow* trial : order) {
+      trial->run = run;
+      inserter.add(*trial);
+    }
+  }
+  return count;
+}
+
 }  // namespace
 
 int64_t store_run(store::Session& session, const store::Run& run) {
@@ -36,11 +61,7 @@ int64_t store_run(store::Session& session, const store::Run& run) {
     FoldRecords folds;
     scores.on_fold = std::bind_front(&FoldRecords::add, &folds);
     store::replace_trials(session.database, run.name, [&](store::ScoreInserter& inserter) {
-      for (; scores.next(); ++trials) {
-        store::ScoreRow trial = scores.trial();
-        trial.run = run.name;
-        inserter.add(trial);
-      }
+      trials = insert_trials(scores, run.name, inserter);
     });
     store::record_run(session.database,
                       {run.name, run.protocol, folds.method, dump_json(folds.options), run.model,
