@@ -40,7 +40,8 @@ Report analyse(store::Session& session, const Scope& scope) {
   for (const std::string& run : choose_runs(database, scope.runs)) {
     RunSummariser summariser(run, scope, job);
     for (const std::string& split : splits_of(database, run)) {
-      report.sections.push_back({summariser.summarise(split, read_sets(database, run, split))});
+      report.sections.push_back(
+          {summariser.summarise(split, read_sets(database, run, split, scope.intervals))});
       add_details(session, scope, report.sections.back(), job);
     }
   }

@@ -80,7 +80,12 @@ std::vector<std::string> splits_of(store::Database& database, const std::string&
   return {splits.begin(), splits.end()};
 }
 
-SetsByPose read_sets(store::Database& database, const std::string& run, const std::string& split) {
+SetsByPose read_sets(store::Database& database, const std::string& run, const std::string& split,
+                     bool with_subjects) {
+  const std::string sql = fmt::format(
+      "SELECT score, genuine{} FROM main.face_scores"
+      " WHERE run = ?1 AND split = ?2 AND pose IS ?3 AND fold IS ?4 AND genuine NOT NULL",
+      with_subjects ? ", gallery_subject, probe_subject" : "");
   SetsByPose poses;
   for (const Name& fold : folds_in(database, run)) {
     for (const Name& pose :
@@ -88,13 +93,11 @@ SetsByPose read_sets(store::Database& database, const std::string& run, const st
       metrics::ScoreSet& set = folds_of(poses, pose.value_or(""))[fold.value_or("")];
       metrics::ScoreSetBuilder builder;
       builder.add(set);  // the empty name and NULL share a set
-      for (auto trial = database.query(
-               "SELECT score, genuine, gallery_subject, probe_subject FROM main.face_scores"
-               " WHERE run = ?1 AND split = ?2 AND pose IS ?3 AND fold IS ?4 AND genuine NOT NULL",
-               run, split, pose, fold);
-           trial.step();) {
-        add_trial(builder, {trial.is_null(0) ? NAN : trial.real(0), trial.integer(1) != 0,
-                            trial.text(2), trial.text(3)});
+      for (auto trial = database.query(sql, run, split, pose, fold); trial.step();) {
+        const double score = trial.is_null(0) ? NAN : trial.real(0);
+        const bool genuine = trial.integer(1) != 0;
+        with_subjects ? add_trial(builder, {score, genuine, trial.text(2), trial.text(3)})
+                      : builder.add(score, genuine);
       }
       set = std::move(builder).finish();
     }

@@ -22,7 +22,9 @@ std::vector<std::string> choose_runs(store::Database& database,
 std::vector<std::string> splits_of(store::Database& database, const std::string& run);
 
 // A split's scores, with the poses from left to right. They pass through no blob, so may be many.
-SetsByPose read_sets(store::Database& database, const std::string& run, const std::string& split);
+// Only intervals need their subjects.
+SetsByPose read_sets(store::Database& database, const std::string& run, const std::string& split,
+                     bool with_subjects);
 
 SetsByFold& folds_of(SetsByPose& poses, const std::string& pose);
 
