@@ -62,8 +62,9 @@ bool ProtocolScores::next() {
 }
 
 bool ProtocolScores::next_block(size_t probes, std::vector<store::ScoreRow>& block) {
+  constexpr size_t enough_trials = 250'000;  // which bounds the memory for a large gallery
   block.clear();
-  for (size_t taken = 0; taken < probes; ++taken) {
+  for (size_t taken = 0; taken < probes && block.size() < enough_trials; ++taken) {
     if (!next_probe()) return false;
     block.insert(block.end(), scored_.begin(), scored_.end());
     if (probe_ + 1 == scorer_->probes().size()) break;
