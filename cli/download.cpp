@@ -4,6 +4,7 @@
 
 #include <array>
 #include <chrono>
+#include <cstdlib>
 #include <exception>
 #include <memory>
 #include <thread>
@@ -111,6 +112,8 @@ Bytes download(const std::string& url, const std::string& token, size_t limit, J
   set(CURLOPT_XFERINFOFUNCTION, report);
   set(CURLOPT_XFERINFODATA, &transfer);
 
+  const char* const authorities = std::getenv("SSL_CERT_FILE");
+  if (authorities != nullptr && *authorities != '\0') set(CURLOPT_CAINFO, authorities);
   if (!token.empty()) {
     set(CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
     set(CURLOPT_XOAUTH2_BEARER, token.c_str());
