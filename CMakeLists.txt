@@ -5,6 +5,7 @@ project(sqlite-face VERSION 0.1.0 LANGUAGES C CXX
 option(FACE_TESTS "Build the tests" OFF)
 option(FACE_WERROR "Treat compiler warnings as errors" OFF)
 set(FACE_SANITIZE "" CACHE STRING "address (with UBSan and the fuzzers) or thread; needs clang")
+set(FACE_BUNDLE "" CACHE PATH "For `./run package`: the folder of libraries rebuilt for the wheel")
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -50,11 +51,22 @@ function(face_layer name)
   face_unify(face_${name})
 endfunction()
 
+# Writes the named files' text as one string literal, for the current folder's code to include.
+function(face_embed output)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${ARGN})
+  set(whole "")
+  foreach(path IN LISTS ARGN)
+    file(READ ${path} text)
+    string(APPEND whole "${text}")
+  endforeach()
+  file(CONFIGURE OUTPUT ${output} CONTENT "R\"text(@whole@)text\"\n" @ONLY)
+endfunction()
+
 enable_testing()
 add_subdirectory(extension)
 add_subdirectory(loader)
 add_subdirectory(cli)
-include(packaging.cmake)
+include(package/install.cmake)
 
 if(FACE_TESTS)
   add_subdirectory(tests)

@@ -1,10 +1,6 @@
 # Each page's style sheet is embedded as one string literal, and its pictures by Nettle's base64.
-foreach(sheet render/style.css render/people/people.css)
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${sheet})
-  file(READ ${sheet} style)
-  cmake_path(GET sheet STEM name)
-  file(CONFIGURE OUTPUT ${name}.inc CONTENT "R\"css(@style@)css\"\n" @ONLY)
-endforeach()
+face_embed(style.inc render/style.css)
+face_embed(people.inc render/people/people.css)
 target_include_directories(sqlite-face PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 pkg_check_modules(nettle REQUIRED IMPORTED_TARGET nettle)
 target_link_libraries(sqlite-face PRIVATE PkgConfig::nettle)

@@ -1,13 +1,26 @@
 # Debian ships OpenCV's CMake files only with libopencv-dev, which installs every module.
 find_path(opencv_headers opencv2/core.hpp PATH_SUFFIXES opencv4 REQUIRED)
 foreach(module objdetect imgproc core)
-  find_library(opencv_${module} opencv_${module} REQUIRED)
+  if(FACE_BUNDLE)
+    find_library(opencv_${module} libopencv_${module}.a REQUIRED)
+  else()
+    find_library(opencv_${module} opencv_${module} REQUIRED)
+  endif()
   list(APPEND opencv ${opencv_${module}})
 endforeach()
+
+# The cascades are compiled in. Each opens with its licence, which is installed with the product.
 find_path(opencv_cascades haarcascade_eye.xml REQUIRED
           PATHS ${opencv_headers}/../../share/opencv4/haarcascades)
-set_source_files_properties(detection/cascade.cpp PROPERTIES
-                            COMPILE_DEFINITIONS FACE_CASCADES="${opencv_cascades}")
+set(cascade_notices ${CMAKE_CURRENT_BINARY_DIR}/haar-cascades.txt)
+file(WRITE ${cascade_notices} "")
+foreach(cascade frontalface_alt2 profileface eye lefteye_2splits)
+  set(path ${opencv_cascades}/haarcascade_${cascade}.xml)
+  face_embed(${cascade}.inc ${path})
+  file(READ ${path} opening LIMIT 8000)
+  string(REGEX MATCH "<!--.*-->" notice "${opening}")
+  file(APPEND ${cascade_notices} "haarcascade_${cascade}.xml\n${notice}\n\n")
+endforeach()
 
 # The codecs themselves, since opencv_imgcodecs takes a tenth of a second to load, prints on
 # stderr and accepts files that are cut short.
@@ -33,4 +46,4 @@ endif()
 face_layer(vision face_kernels Eigen3::Eigen ${opencv} BZip2::BZip2 PkgConfig::codecs
            PkgConfig::nettle tinyobjloader::tinyobjloader ${CMAKE_DL_LIBS})
 target_include_directories(face_vision SYSTEM PUBLIC ${opencv_headers})
-target_include_directories(face_vision SYSTEM PRIVATE ${openvino}/include)
+target_include_directories(face_vision SYSTEM PRIVATE ${openvino}/include ${CMAKE_CURRENT_BINARY_DIR})

@@ -1,10 +1,7 @@
 """Loads the sqlite-face extension into a connection. Everything else is SQL."""
 
-import os
-import shutil
 import sqlite3
 import subprocess
-import sysconfig
 from pathlib import Path
 
 __all__ = ["init", "load", "loadable_path"]
@@ -33,10 +30,7 @@ def load(connection: sqlite3.Connection) -> None:
 def init(connection: sqlite3.Connection) -> None:
     """Does load(), and stores the default networks in the database, fetching them if need be."""
     load(connection)
-    folders = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
-    program = shutil.which("sqlite-face", path=folders)
-    if program is None:
-        raise sqlite3.OperationalError("the program sqlite-face is not on the PATH")
+    program = Path(__file__).with_name("sqlite-face")
     done = subprocess.run([program, "init"], capture_output=True, text=True, check=False)
     if done.returncode != 0:
         raise sqlite3.OperationalError(done.stderr.strip())

@@ -1,6 +1,5 @@
 // Detection with the Haar cascades that OpenCV packages: a box, then an eye in each half of it.
 #include <algorithm>
-#include <filesystem>
 
 #include <opencv2/imgproc.hpp>
 #include <opencv2/objdetect.hpp>
@@ -13,6 +12,19 @@
 
 namespace face::vision {
 namespace {
+
+constexpr char face_cascade[] =
+#include "frontalface_alt2.inc"
+    ;
+constexpr char profile_cascade[] =
+#include "profileface.inc"
+    ;
+constexpr char eye_cascade[] =
+#include "eye.inc"
+    ;
+constexpr char narrow_eye_cascade[] =
+#include "lefteye_2splits.inc"
+    ;
 
 // A face's box is drawn at this size, and the eyes are sought in these parts of it.
 constexpr int face_size = 144;
@@ -36,8 +48,7 @@ struct Hit {
 
 class Cascade {
  public:
-  explicit Cascade(std::string_view file)
-      : copies_([file] { return load(std::filesystem::path(FACE_CASCADES) / file); }) {}
+  explicit Cascade(const char* xml) : copies_([xml] { return load(xml); }) {}
 
   // Most votes first.
   std::vector<Hit> find(const cv::Mat& colour, int least_votes) const {
@@ -59,13 +70,11 @@ class Cascade {
   }
 
  private:
-  static cv::CascadeClassifier load(const std::filesystem::path& path) {
+  static cv::CascadeClassifier load(const char* xml) {
+    const cv::FileStorage storage(xml, cv::FileStorage::READ | cv::FileStorage::MEMORY);
     cv::CascadeClassifier classifier;
-    if (!std::filesystem::exists(path) || !classifier.load(path)) {
-      throw Error(
-          "no detector is stored and {} cannot be read; run `sqlite-face init DB`, or "
-          "install opencv-data",
-          path.string());
+    if (!classifier.read(storage.getFirstTopLevelNode())) {
+      throw Error("OpenCV cannot read its cascades; store a detector with `sqlite-face init DB`");
     }
     return classifier;
   }
@@ -132,10 +141,10 @@ class CascadeDetector : public SearchingDetector {
     return std::nullopt;
   }
 
-  Cascade faces_{"haarcascade_frontalface_alt2.xml"};
-  Cascade profiles_{"haarcascade_profileface.xml"};
-  Cascade eyes_{"haarcascade_eye.xml"};
-  Cascade narrow_eyes_{"haarcascade_lefteye_2splits.xml"};
+  Cascade faces_{face_cascade};
+  Cascade profiles_{profile_cascade};
+  Cascade eyes_{eye_cascade};
+  Cascade narrow_eyes_{narrow_eye_cascade};
 };
 
 }  // namespace

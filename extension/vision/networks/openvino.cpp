@@ -18,8 +18,8 @@ std::filesystem::path own_folder() {
 }
 
 void* open_openvino() {
-  // From the build folder or the installed library, from bin, and from a package of Python's.
-  for (const char* folder : {".", "../lib/sqlite-face", "../../../sqlite-face"}) {
+  // Beside this code, or else as `cmake --install` puts it for the program in bin.
+  for (const char* folder : {".", "../lib/sqlite-face"}) {
     const std::filesystem::path path = own_folder() / folder / "openvino/libopenvino_c.so";
     if (!std::filesystem::exists(path)) continue;
     void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);

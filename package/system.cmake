@@ -1,21 +1,9 @@
-# What is installed and where: by `cmake --install`, in the Debian package, and in the wheel.
-function(install_openvino destination)
-  install(DIRECTORY ${PROJECT_BINARY_DIR}/openvino DESTINATION ${destination}
-          PATTERN include EXCLUDE PATTERN sanitizers EXCLUDE)
-endfunction()
-
-if(SKBUILD)
-  install_openvino(${SKBUILD_DATA_DIR}/lib/sqlite-face)
-  install(TARGETS face face_core DESTINATION sqlite_face)
-  install(TARGETS sqlite-face DESTINATION ${SKBUILD_SCRIPTS_DIR})
-  return()
-endif()
-
+# What `cmake --install` and the Debian package install, and where.
 install(TARGETS face face_core DESTINATION lib/sqlite-face)
-install_openvino(lib/sqlite-face)
+face_install_openvino(lib/sqlite-face)
 install(TARGETS sqlite-face DESTINATION bin)
 install(DIRECTORY docs DESTINATION share/doc/sqlite-face)
-install(FILES README.md DESTINATION share/doc/sqlite-face)
+install(FILES README.md ${cascade_notices} DESTINATION share/doc/sqlite-face)
 install(FILES LICENSE DESTINATION share/doc/sqlite-face RENAME copyright)
 
 set(CPACK_GENERATOR DEB)
@@ -27,11 +15,10 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-# What dpkg-shlibdeps cannot see: the cascades, libraries opened on use, and the oldest host.
-get_directory_property(matio_soname DIRECTORY loader DEFINITION matio_soname)
+# What dpkg-shlibdeps cannot see: libraries opened on use, and the oldest host.
 string(REPLACE ".so." "" matio_package ${matio_soname})
 set(CPACK_DEBIAN_PACKAGE_DEPENDS
-    "opencv-data, libarchive13, libcurl4, libtbb12, ${matio_package}, libsqlite3-0 (>= 3.40.0)")
+    "libarchive13, libcurl4, libtbb12, ${matio_package}, libsqlite3-0 (>= 3.40.0)")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "ca-certificates, libheif1")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS sqlite3)
 include(CPack)

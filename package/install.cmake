@@ -1,0 +1,13 @@
+function(face_install_openvino destination)
+  install(DIRECTORY ${PROJECT_BINARY_DIR}/openvino DESTINATION ${destination}
+          PATTERN include EXCLUDE PATTERN sanitizers EXCLUDE)
+endfunction()
+
+get_directory_property(cascade_notices DIRECTORY extension/vision DEFINITION cascade_notices)
+get_directory_property(matio_soname DIRECTORY loader DEFINITION matio_soname)
+
+if(SKBUILD)
+  include(package/wheel.cmake)
+else()
+  include(package/system.cmake)
+endif()
