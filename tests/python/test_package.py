@@ -7,12 +7,13 @@ import shlex
 import shutil
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 from urllib.parse import urlencode
 
 import pytest
 
-from tests.product import BUILD, ROOT
+from tests.product import BUILD, ROOT, connect
 
 
 @pytest.fixture
@@ -22,8 +23,9 @@ def shell(demo_path):
     package = shutil.copytree(ROOT / "extension/python/sqlite_face", folder / "site/sqlite_face")
     for name in ("face.so", "libface_core.so"):
         shutil.copy(BUILD / name, package)
-    (package / "openvino").symlink_to(BUILD / "openvino")
-    path = os.pathsep.join([str(Path(sys.executable).parent), str(BUILD), os.environ["PATH"]])
+    for name in ("openvino", "sqlite-face"):
+        (package / name).symlink_to(BUILD / name)
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     environment = {**os.environ, "PYTHONPATH": str(package.parent), "PATH": path}
 
     def run(command):
@@ -50,7 +52,7 @@ def python(shell, tmp_path):
 
 def recipe(heading):
     page = (ROOT / "docs/recipes.md").read_text()
-    return re.search(rf"^## {heading}\n.*?^```\w+\n(.*?)\n```", page, re.M | re.S)[1]
+    return re.search(rf"^##+ {heading}\n.*?^```\w+\n(.*?)\n```", page, re.M | re.S)[1]
 
 
 def test_load_leaves_sql_unable_to_load_code(python):
@@ -110,7 +112,7 @@ def test_datasette(shell, demo):
 
 def test_dask_gives_the_bytes_of_a_single_process(python, demo, demo_path):
     before = demo_path.read_bytes()
-    merged = python(recipe("Dask"), "dict(db.execute('SELECT pose, hex(scores) FROM merged'))")
+    merged = python(recipe("Scoring"), "dict(db.execute('SELECT pose, hex(scores) FROM merged'))")
     assert demo_path.read_bytes() == before
     assert len(merged) == 5
     assert merged == dict(
@@ -120,3 +122,32 @@ def test_dask_gives_the_bytes_of_a_single_process(python, demo, demo_path):
             FROM face_trials, face_images AS g, face_images AS p
             WHERE fold = 'g1' AND g.id = gallery_id AND p.id = probe_id GROUP BY p.pose""")
     )
+
+
+def test_dask_turns_photos_into_the_vectors_of_a_single_process(shell, db, data, tmp_path):
+    def run():
+        printed = shell("python script.py")
+        with closing(connect(tmp_path / "vectors.db")) as stored:
+            sql = "SELECT name, subject, vector FROM face_images, face_vectors ON id = image_id"
+            return sorted(stored.rows(sql)), sorted(re.findall(r"left out (.*?):", printed))
+
+    def add(name, source):
+        (tmp_path / "photos" / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(data / source, tmp_path / "photos" / name)
+
+    def add_face(person, shot):
+        source, name = f"london/images/{person}_{shot}.jpg", f"{person}/{shot}.jpg"
+        add(name, source)
+        return name, person, db.value("SELECT face_embed(?)", (data / source).read_bytes())
+
+    script = recipe("Photos into vectors")
+    assert "BATCH = 200" in script
+    (tmp_path / "script.py").write_text(script.replace("BATCH = 200", "BATCH = 3"))
+    db.rows("SELECT face_store_defaults()")
+    expected = [add_face(person, shot) for person in ("001", "002", "003") for shot in ("02", "03")]
+    add("001/cut.jpg", "photos/refuse/cut-50.jpg")
+    add("002/nobody.png", "photos/no-face/noise.png")
+    assert run() == (expected, ["001/cut.jpg", "002/nobody.png"])
+
+    expected.append(add_face("004", "03"))
+    assert run()[0] == expected
