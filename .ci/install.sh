@@ -2,31 +2,38 @@
 # The stage `install`: installs the last commit in every way, deletes its source and build trees,
 # and then uses each installation.
 
-new_venv() { /usr/bin/python3 -m venv "$scratch/$1"; }
-
-# A build folder of the usual name, like -Werror, makes the compiler's commands match ccache's.
-pip_options=(--quiet --config-settings=build-dir=build --config-settings=cmake.define.FACE_WERROR=ON)
+source package/bundle.sh
 
 install_in_every_way() (
   git clone --quiet . "$scratch/source"
   cd "$scratch/source" || exit
-
+  # With -Werror, and a build folder of the usual depth, the compiler's commands match ccache's.
+  export SKBUILD_CMAKE_DEFINE=FACE_WERROR=ON
   configure build -DFACE_WERROR=ON
-  compile build
+
+  ./run package >/dev/null
+  mv dist "$scratch"
   cmake --install build --prefix "$scratch/prefix" >/dev/null
-  cpack --config build/CPackConfig.cmake -B "$scratch"
-  apt-get install --simulate --quiet "$scratch"/*.deb >/dev/null
-  dpkg-deb --extract "$scratch"/*.deb "$scratch/deb"
-  rm -rf build
+  apt-get install --simulate --quiet "$scratch"/dist/*.deb >/dev/null
+  dpkg-deb --extract "$scratch"/dist/*.deb "$scratch/deb"
 
-  new_venv wheel
-  "$scratch/wheel/bin/pip" wheel "${pip_options[@]}" --wheel-dir "$scratch" .
-  "$scratch/wheel/bin/pip" install --quiet --no-index "$scratch"/*.whl
-
-  new_venv git
-  "$scratch/git/bin/pip" install "${pip_options[@]}" "git+file://$scratch/source"
+  /usr/bin/python3 -m venv "$scratch/git"
+  "$scratch/git/bin/pip" install --quiet --config-settings=build-dir=build "git+file://$scratch/source"
   rm -rf "$scratch/source"
 )
+
+# make_bare_root FOLDER: the files of Python, of what it depends on and of the C++ runtime.
+make_bare_root() {
+  local package name
+  mkdir -p "$1"/usr/{bin,lib,lib64} "$1/etc/ssl/certs" "$scratch/packages/partial"
+  for name in bin lib lib64; do ln -s "usr/$name" "$1/$name"; done
+  update_own_apt
+  own_apt -o Dir::State::status=/dev/null -o Dir::Cache::archives="$scratch/packages" \
+    install --download-only --no-install-recommends python3-venv libstdc++6
+  for package in "$scratch"/packages/*.deb; do
+    dpkg-deb --fsys-tarfile "$package" | tar --extract --keep-directory-symlink --directory "$1"
+  done
+}
 
 # use_installation PREFIX FACE_SO
 use_installation() (
@@ -42,16 +49,20 @@ use_installation() (
 )
 
 stage_install() {
-  require_packages dpkg-dev file git python3-venv sqlite3
+  require_packages "${bundle_packages[@]}" bubblewrap git openssl sqlite3
+  configure_with_tests
+  compile build face sqlite-face
   TMPDIR=$scratch CCACHE_BASEDIR=$scratch install_in_every_way
   local prefix extension
   for prefix in "$scratch"/{prefix,deb/usr}; do
     use_installation "$prefix" "$prefix/lib/sqlite-face/face"
   done
-  for prefix in "$scratch"/{wheel,git}; do
-    extension=$("$prefix/bin/python" -c "import sqlite3, sqlite_face
+  extension=$("$scratch/git/bin/python" -c "import sqlite3, sqlite_face
 sqlite_face.load(sqlite3.connect(':memory:'))
 print(sqlite_face.loadable_path())")
-    use_installation "$prefix" "$extension"
-  done
+  use_installation "$scratch/git" "$extension"
+
+  make_bare_root "$scratch/root"
+  FACE_WHEEL=$(echo "$scratch"/dist/*.whl) FACE_BARE_ROOT=$scratch/root \
+    "$python" -m pytest --quiet tests/install/wheel.py
 }
