@@ -2,7 +2,6 @@
 # Makes the wheel that holds its own libraries.
 
 bundle=$PWD/build/bundle
-bundle_link_flags="-s -Wl,--as-needed,-z,relro"
 
 # apt-get with lists of its own, of source packages too. It needs no root and changes no setting.
 own_apt() {
@@ -23,7 +22,7 @@ update_own_apt() {
   own_apt update || say "apt's lists may be out of date"
 }
 
-# rebuild SOURCE_PACKAGE TARGET SONAME [CMAKE_OPTION...]
+# rebuild SOURCE_PACKAGE TARGET SONAME VERSION_SCRIPT [CMAKE_OPTION...]
 # Builds a library from the system's newest source package, with its security patches.
 rebuild() (
   local package=$1 target=$2 soname=$3 description folder
@@ -36,11 +35,13 @@ rebuild() (
     fail "cannot unpack $PWD/$description"
   say "building $soname from ${description%.dsc}"
   cd "$folder" || exit
+  echo "$4" >exports.map
   {
-    LDFLAGS=$bundle_link_flags configure built -DCMAKE_BUILD_TYPE=Release -DBUILD_SHARED_LIBS=ON \
+    configure built -DCMAKE_BUILD_TYPE=Release -DBUILD_SHARED_LIBS=ON -DCMAKE_SKIP_RPATH=ON \
       -DCMAKE_C_FLAGS_RELEASE="-O2 -DNDEBUG -fstack-protector-strong -D_FORTIFY_SOURCE=2" \
-      -DCMAKE_SKIP_RPATH=ON "${@:4}" && compile built "$target"
-  } 2>built.log || fail "$soname did not build: see $folder/built.log"
+      -DCMAKE_SHARED_LINKER_FLAGS="-s -Wl,--as-needed,--gc-sections,-z,relro ${4:+-Wl,--version-script=../exports.map}" \
+      "${@:5}" && compile built "$target"
+  } 2>built.log || fail "$soname did not build: $(tail -n 30 built.log)"
   cp --dereference "$(find built -name "${soname%.*}" -print -quit)" "$bundle/lib/$soname"
   ln -sfn "$folder" "$bundle/lib/${soname%%.*}.source"
 )
@@ -49,17 +50,16 @@ rebuild() (
 rebuild_libraries() {
   update_own_apt
   # Without JBIG, which is under the GPL.
-  rebuild tiff tiff libtiff.so.6 -Djbig=OFF -Dcxx=OFF -Dtiff-{tools,tests,contrib,docs}=OFF
-  # Without libxml2 and ICU, which are 35 MB, and without the one function that needs glibc 2.36.
-  rebuild libarchive archive libarchive.so.13 -DHAVE_ARC4RANDOM_BUF=OFF \
+  rebuild tiff tiff libtiff.so.6 '' -Djbig=OFF -Dcxx=OFF -Dtiff-{tools,tests,contrib,docs}=OFF
+  # Without libxml2 and ICU, which are 35 MB, and without its writers, which need glibc 2.36.
+  rebuild libarchive archive libarchive.so.13 \
+    '{ global: archive_read_*; archive_e*; archive_f*; local: *; };' \
     -DENABLE_{ACL,CAT,CPIO,EXPAT,LIBB2,LIBXML2,LZ4,NETTLE,OPENSSL,PCREPOSIX,TAR,TEST,WERROR,XATTR}=OFF
   # HTTP and HTTPS alone, which need OpenSSL and zlib instead of thirty libraries. HDF5 asks for
   # Debian's version of the symbols.
-  echo 'CURL_OPENSSL_4 { global: curl_*; local: *; };' >"$bundle/curl.map"
-  rebuild curl libcurl libcurl.so.4 -DHTTP_ONLY=ON -DCURL_USE_OPENSSL=ON \
-    -D{BUILD_CURL_EXE,BUILD_TESTING,CURL_{BROTLI,ZSTD},CURL_USE_LIB{PSL,SSH2},USE_{LIBIDN2,NGHTTP2}}=OFF \
-    -DCURL_CA_BUNDLE=none -DCURL_CA_PATH=/etc/ssl/certs \
-    -DCMAKE_SHARED_LINKER_FLAGS="$bundle_link_flags -Wl,--version-script=$bundle/curl.map"
+  rebuild curl libcurl libcurl.so.4 'CURL_OPENSSL_4 { global: curl_*; local: *; };' \
+    -DHTTP_ONLY=ON -DCURL_USE_OPENSSL=ON -DCURL_CA_BUNDLE=none -DCURL_CA_PATH=/etc/ssl/certs \
+    -D{BUILD_CURL_EXE,BUILD_TESTING,CURL_{BROTLI,ZSTD},CURL_USE_LIB{PSL,SSH2},USE_{LIBIDN2,NGHTTP2}}=OFF
 }
 
 # make_wheel FOLDER
@@ -74,7 +74,7 @@ make_wheel() {
     --config-settings=build-dir=build-wheel --config-settings=cmake.define.FACE_BUNDLE="$bundle/lib"
   PATH=$tools:$PATH AUDITWHEEL_LD_LIBRARY_PATH=$bundle/lib auditwheel repair \
     --zip-compression-level 0 --wheel-dir "$work/repaired" "$work"/plain/*.whl 2>"$work/log" ||
-    fail "auditwheel failed: see $work/log"
+    fail "auditwheel failed: $(cat "$work/log")"
   "$tools/python" -m wheel unpack --dest "$work/unpacked" "$work"/repaired/*.whl >/dev/null
   "$tools/python" package/notices.py "$work"/unpacked/* "$bundle/lib"
   "$tools/python" -m wheel pack --dest-dir "$1" "$work"/unpacked/* >/dev/null
