@@ -191,6 +191,11 @@ class Database {
   std::shared_ptr<Shelves> shelves_ = std::make_shared<Shelves>();
 };
 
+// Binds empty text as NULL.
+inline std::optional<std::string_view> or_null(std::string_view text) {
+  return text.empty() ? std::nullopt : std::optional(text);
+}
+
 // An identifier, as SQL writes it.
 std::string quoted_name(std::string_view name);
 

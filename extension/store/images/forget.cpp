@@ -122,8 +122,8 @@ void retrain(Snapshot& snapshot, const std::vector<std::string>& names, const st
                            [](const auto& model) { return model.second.images.size(); });
   for (const auto& [name, info] : models) {
     const auto remaining = database.integers(
-        fmt::format("SELECT image.id FROM main.face_trained_on AS own JOIN main.face_images AS "
-                    "image ON image.id = own.image_id"
+        fmt::format("SELECT image.id FROM main.face_trained_on AS own"
+                    " JOIN main.face_images AS image ON image.id = own.image_id"
                     " WHERE own.model = ?2 AND NOT own.inherited AND NOT image.subject{}",
                     among),
         people, name);
@@ -238,8 +238,8 @@ void forget_deleted(Session& session, std::optional<TrainedModels> models) {
   write(session.database, [&] {
     Snapshot snapshot(session);
     const std::vector<std::string> deleted = session.database.strings(
-        "SELECT DISTINCT subject FROM main.face_trained_on AS own WHERE subject NOT NULL AND NOT "
-        "is_kept"
+        "SELECT DISTINCT subject FROM main.face_trained_on AS own"
+        " WHERE subject NOT NULL AND NOT is_kept"
         " AND NOT EXISTS (SELECT 1 FROM main.face_images WHERE subject = coalesce("
         "   (SELECT subject FROM main.face_aliases WHERE name = own.subject), own.subject))");
     const std::vector<std::string> holders =
@@ -247,8 +247,8 @@ void forget_deleted(Session& session, std::optional<TrainedModels> models) {
     if (holders.empty()) return;
     if (!models) {
       throw Error(
-          "the models {} still hold the faces and names of {} whose images were deleted, such as "
-          "{}. {}",
+          "the models {} still hold the faces and names of {} whose images were deleted, "
+          "such as {}. {}",
           quote(holders), deleted.size() == 1 ? "someone" : "people", quote(deleted.front()),
           how_to_go_on);
     }

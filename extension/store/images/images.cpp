@@ -55,11 +55,10 @@ size_t bytes_in(const Chip& chip) {
 
 Image read_image(Database& database, int64_t id) {
   Statement row = database.query(
-      "SELECT image.subject, image.fingerprint, image.width IS NOT NULL, image.pose, pose.yaw, "
-      "pose.pitch,"
-      " image.estimated_yaw, image.estimated_pitch,"
-      " image.pose IS NOT NULL AND image.pose_source IS NOT 'estimated', own.vector, image.name,"
-      " own.source"
+      "SELECT image.subject, image.fingerprint, image.width IS NOT NULL,"
+      " image.pose, pose.yaw, pose.pitch, image.estimated_yaw, image.estimated_pitch,"
+      " image.pose IS NOT NULL AND image.pose_source IS NOT 'estimated',"
+      " own.vector, image.name, own.source"
       " FROM main.face_images AS image LEFT JOIN main.face_poses AS pose ON pose.name = image.pose"
       " LEFT JOIN main.face_vectors AS own ON own.image_id = image.id"
       " WHERE image.id = ?1",

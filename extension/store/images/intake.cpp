@@ -211,11 +211,10 @@ class Intake {
   int64_t insert(const vision::Pose& pose) const {
     const bool is_photo = !arrival_.photo.empty();
     database_.run(
-        "INSERT INTO main.face_images (name, subject, pose, pose_source, width, height, "
-        "attributes, fingerprint)"
-        " VALUES (?1, nullif(?2, ''), nullif(?3, ''), iif(?3 <> '', 'given', NULL), ?4, ?5, ?6, "
-        "?7)",
-        name_, subject_, pose.name, only_if(is_photo, analysis_.width),
+        "INSERT INTO main.face_images"
+        " (name, subject, pose, pose_source, width, height, attributes, fingerprint)"
+        " VALUES (?1, ?2, ?3, iif(?3 NOT NULL, 'given', NULL), ?4, ?5, ?6, ?7)",
+        name_, or_null(subject_), or_null(pose.name), only_if(is_photo, analysis_.width),
         only_if(is_photo, analysis_.height), arrival_.attributes, fingerprint_);
     const int64_t id = database_.last_rowid();
     if (!image_.vector.empty()) attach_vector(database_, id, image_.vector, arrival_.source);

@@ -99,9 +99,8 @@ void check_landmarks(const vision::Landmarks& landmarks, int width, int height) 
     if (!sides_are_swapped(face, part)) continue;
     throw Error(
         "left_{0} and right_{0} make a face's mirror image: left_{0} is the one on the image's "
-        "left "
-        "when the head is upright, which is the person's right. Exchange the two names, or else "
-        "check that x comes before y and that y counts down",
+        "left when the head is upright, which is the person's right. Exchange the two names, or "
+        "else check that x comes before y and that y counts down",
         part);
   }
 }

@@ -61,7 +61,6 @@ void save_measurements(Snapshot& snapshot) {
   });
   if (unsaved.empty()) return;
   Database& database = snapshot.database;
-  const KeepLastRowid keep(database);
   database.atomically([&] {
     for (const auto& [id, kept] : unsaved) {
       // The image may have gone since, or its id been rolled back and given to another.

@@ -48,7 +48,7 @@ void VectorWriter::queue(int64_t image_id, std::vector<float> vector) {
 
 int64_t VectorWriter::add(std::string_view name, std::string_view subject,
                           std::vector<float> vector) {
-  images_.add(++last_id_, name, subject.empty() ? std::nullopt : std::optional(subject),
+  images_.add(++last_id_, name, or_null(subject),
               fingerprint(vector.empty() ? bytes_of(name) : bytes_of(vector)));
   if (!vector.empty()) queue(last_id_, std::move(vector));
   return last_id_;

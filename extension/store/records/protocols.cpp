@@ -18,8 +18,8 @@ ProtocolWriter::ProtocolWriter(Database& database, std::string name, bool closed
     : database_(database), name_(std::move(name)) {
   // Its own row stays, since a user's columns may be in it and their tables may refer to it.
   database.run(
-      "INSERT INTO main.face_protocols (name, closed_set) VALUES (?1, ?2) ON CONFLICT (name) DO "
-      "UPDATE SET closed_set = ?2",
+      "INSERT INTO main.face_protocols (name, closed_set) VALUES (?1, ?2)"
+      " ON CONFLICT (name) DO UPDATE SET closed_set = ?2",
       name_, closed_set);
   for (const char* table : {"images", "pairs", "templates", "template_pairs", "overlaps"}) {
     database.run(fmt::format("DELETE FROM main.face_protocol_{} WHERE protocol = ?1", table),
@@ -49,8 +49,7 @@ void ProtocolWriter::add_to_template(std::string_view fold, std::string_view spl
                                      std::string_view media) {
   started(templates_, database_, "face_protocol_templates",
           {"role", "template", "image_id", "media"})
-      .add(name_, fold, split, role, name, image_id,
-           media.empty() ? std::nullopt : std::optional(media));
+      .add(name_, fold, split, role, name, image_id, or_null(media));
 }
 
 void ProtocolWriter::add_template_pair(std::string_view fold, std::string_view split,

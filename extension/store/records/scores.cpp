@@ -12,10 +12,6 @@ constexpr std::string_view in_group =
     " FROM main.face_scores WHERE run = ?1 AND split = ?2"
     " AND fold IS nullif(?3, '') AND pose IS nullif(?4, '')";
 
-std::optional<std::string_view> or_null(std::string_view text) {
-  return text.empty() ? std::nullopt : std::optional(text);
-}
-
 Statement on_group(Database& database, std::string_view start, const ScoreRow& like) {
   return database.query(fmt::format("{}{}", start, in_group), like.run, like.split, like.fold,
                         like.pose);
@@ -75,8 +71,9 @@ void replace_trials(Database& database, const std::string& run,
 
 void record_run(Database& database, const RunRecord& run) {
   database.run(
-      "INSERT INTO main.face_runs (name, protocol, method, options, model, trained_on, "
-      "shared_subjects, shared_photos, version)"
+      "INSERT INTO main.face_runs"
+      " (name, protocol, method, options, model, trained_on, shared_subjects, shared_photos, "
+      "version)"
       " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9) ON CONFLICT (name) DO UPDATE SET"
       " (protocol, method, options, model, trained_on, shared_subjects, shared_photos, version)"
       " = (?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9) WHERE ?2 NOT NULL",
