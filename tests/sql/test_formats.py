@@ -63,6 +63,18 @@ def test_gives_the_answers_that_it_gave_when_written(fixture, setup, db, tmp_pat
         assert old.rows(query) == rows, query
 
 
+def test_search_blocks_of_the_last_version_are_not_built_again(tmp_path):
+    db, statements = connect(unpacked(FIXTURES[1], tmp_path)), []
+    search = "SELECT * FROM face_search('vectors', 60, 3, 'embedding')"
+    db.set_trace_callback(statements.append)
+    found = db.rows(search)
+    assert not any("face_enrolments" in text for text in statements)
+    db.rows("DELETE FROM face_search_blocks")
+    db.rows("SELECT face_config('cache_mb', 0)")
+    assert db.rows(search) == found
+    assert any("face_enrolments" in text for text in statements)
+
+
 def test_the_users_own_keys_and_triggers_still_work(format_1):
     db = connect(format_1)
     db.executescript("PRAGMA foreign_keys = ON; SELECT face_init()")

@@ -15,9 +15,11 @@ std::pair<int64_t, int64_t> id_range(const BlockKey& key) {
   return {first, first | ((1 << block_bits) - 1)};
 }
 
-SearchBlock::SameView make_group(const Encodings& images, const methods::Matcher& matcher,
+SearchBlock::SameView make_group(Encodings& images, const methods::Matcher& matcher,
                                  int probe_view) {
-  SearchBlock::SameView group{images.front()->view.value(), images.front()->is_reference()};
+  const auto poor = std::ranges::stable_partition(images, &Encoded::is_reference);
+  SearchBlock::SameView group{images.front()->view.value(),
+                              static_cast<uint32_t>(images.size() - poor.size())};
   std::vector<const float*> templates;
   for (const std::shared_ptr<Encoded>& image : images) {
     group.ids.push_back(image->id);
@@ -44,18 +46,18 @@ BuiltBlock build_block(Snapshot& snapshot, const Model& model, const BlockKey& k
       first, last, model.name, key.probe_view);
 
   BuiltBlock built{.key = key, .images = images.size()};
-  std::map<std::pair<int, bool>, Encodings> by_view;
+  std::map<int, Encodings> by_view;
   for (const std::shared_ptr<Encoded>& image : images) {
     if (!image->view || model.verifier->matcher(*image->view, key.probe_view) == nullptr) continue;
-    by_view[{*image->view, image->is_reference()}].push_back(image);
+    by_view[*image->view].push_back(image);
     if (has_costly_templates(model) && !std::ranges::binary_search(saved, image->id)) {
       built.unsaved.push_back(image);
     }
   }
   SearchBlock block;
-  for (const auto& [kind, group] : by_view) {
+  for (auto& [view, group] : by_view) {
     block.groups.push_back(
-        make_group(group, *model.verifier->matcher(kind.first, key.probe_view), key.probe_view));
+        make_group(group, *model.verifier->matcher(view, key.probe_view), key.probe_view));
   }
   built.block = std::make_shared<const SearchBlock>(std::move(block));
   return built;
@@ -80,10 +82,23 @@ void save_block(Database& database, const Model& model, const BuiltBlock& built)
         " substr(?3, value ->> 2, value ->> 3) FROM json_each('[' || ?4 || ']')",
         model.name, key.probe_view, ByteView(templates), places);
   }
+  write_block_row(database, model, key, built.block->serialise());
+}
+
+Statement select_block_row(Database& database, const Model& model, const BlockKey& key,
+                           std::string_view column) {
+  return database.query(fmt::format("SELECT {} FROM main.face_search_blocks"
+                                    " WHERE (gallery, block, model, probe_view) = (?1, ?2, ?3, ?4)",
+                                    column),
+                        key.gallery, key.number, model.name, key.probe_view);
+}
+
+void write_block_row(Database& database, const Model& model, const BlockKey& key, ByteView data) {
+  const KeepLastRowid keep(database);
   database.run(
       "REPLACE INTO main.face_search_blocks (gallery, block, model, probe_view, data)"
       " VALUES (?1, ?2, ?3, ?4, ?5)",
-      key.gallery, key.number, model.name, key.probe_view, ByteView(built.block->serialise()));
+      key.gallery, key.number, model.name, key.probe_view, data);
 }
 
 }  // namespace face::store

@@ -29,4 +29,22 @@ BuiltBlock build_block(Snapshot& snapshot, const Model& model, const BlockKey& k
 // Two statements, either of which leaves the database consistent.
 void save_block(Database& database, const Model& model, const BuiltBlock& built);
 
+// A row of face_search_blocks.
+Statement select_block_row(Database& database, const Model& model, const BlockKey& key,
+                           std::string_view column);
+void write_block_row(Database& database, const Model& model, const BlockKey& key, ByteView data);
+
+// What `parse` makes of its data. Null if that is missing or damaged, since it can be made again.
+template <typename Value, typename Parse>
+std::shared_ptr<const Value> read_block_row(Database& database, const Model& model,
+                                            const BlockKey& key, Parse parse) {
+  Statement row = select_block_row(database, model, key, "data");
+  if (!row.step()) return nullptr;
+  try {
+    return std::make_shared<const Value>(parse(row.blob(0)));
+  } catch (const Error&) {
+    return nullptr;
+  }
+}
+
 }  // namespace face::store

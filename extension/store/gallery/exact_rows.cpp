@@ -44,12 +44,17 @@ ExactRow ExactRowReader::read_stored(int64_t image_id, int view) {
 }
 
 ExactRow ExactRowReader::read(int64_t image_id, int view) {
-  if (ExactRow stored = read_stored(image_id, view); !stored.values.empty()) return stored;
+  // The connection that indexed a gallery still has many of its templates.
+  const bool is_cached = snapshot_.cache.templates.holds(model_.serial, image_id);
+  if (!is_cached) {
+    if (ExactRow stored = read_stored(image_id, view); !stored.values.empty()) return stored;
+  }
   Comparer comparer(snapshot_, model_);  // anew each time, which keeps the cache within its bound
   const std::shared_ptr<Encoded> image = comparer.describe(image_id);
-  comparer.encode({image}, Side::gallery, {&probe_view_, 1});
+  const std::vector<float>& values = template_for(*image, Side::gallery, probe_view_);
+  if (values.empty()) comparer.encode({image}, Side::gallery, {&probe_view_, 1});
   if (image->view != view) return {image_id, view};
-  return {image_id, view, image->subject, template_for(*image, Side::gallery, probe_view_)};
+  return {image_id, view, image->subject, values};
 }
 
 }  // namespace face::store

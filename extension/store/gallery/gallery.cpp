@@ -44,27 +44,6 @@ GalleryBlocks::Slot* slot_numbered(GalleryBlocks& blocks, int64_t number) {
   return slot != blocks.slots.end() && slot->number == number ? &*slot : nullptr;
 }
 
-Statement select_block(Database& database, const Model& model, const BlockKey& key,
-                       std::string_view column) {
-  return database.query(fmt::format("SELECT {} FROM main.face_search_blocks"
-                                    " WHERE (gallery, block, model, probe_view) = (?1, ?2, ?3, ?4)",
-                                    column),
-                        key.gallery, key.number, model.name, key.probe_view);
-}
-
-// Null if it is missing or damaged, since it can be computed again.
-std::shared_ptr<const SearchBlock> read_block(Database& database, const Model& model,
-                                              const BlockKey& key) {
-  Statement row = select_block(database, model, key, "data");
-  if (!row.step()) return nullptr;
-  try {
-    return std::make_shared<const SearchBlock>(
-        SearchBlock::parse(row.blob(0), *model.verifier, key.probe_view));
-  } catch (const Error&) {
-    return nullptr;
-  }
-}
-
 }  // namespace
 
 std::vector<GalleryBlocks::Slot> list_slots(Database& database, const std::string& gallery) {
@@ -163,7 +142,9 @@ void Gallery::for_each_block(bool may_save, const std::function<void(const Searc
     std::shared_ptr<const SearchBlock> block = slot.block;
     if (!block) {
       const BlockKey key{name_, slot.number, probe_view_};
-      block = read_block(snapshot_.database, model_, key);
+      block = read_block_row<SearchBlock>(snapshot_.database, model_, key, [&](ByteView data) {
+        return SearchBlock::parse(data, *model_.verifier, probe_view_);
+      });
       if (!block) {
         BuiltBlock built = build_block(snapshot_, model_, key);
         block = built.block;
@@ -212,7 +193,7 @@ size_t index_gallery(Snapshot& snapshot, const Model& model, const std::string& 
   for (const GalleryBlocks::Slot& slot : list_slots(snapshot.database, gallery)) {
     for (int view = 0; view < std::ssize(model.verifier->views()); ++view) {
       const BlockKey key{gallery, slot.number, view};
-      if (select_block(snapshot.database, model, key, "1").step()) continue;
+      if (select_block_row(snapshot.database, model, key, "1").step()) continue;
       save_block(snapshot.database, model, build_block(snapshot, model, key));
       ++built;
     }

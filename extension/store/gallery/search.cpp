@@ -79,21 +79,22 @@ class Scan {
       int64_t image_id;
       size_t probe;
       Candidate* candidate;
+      const float* presented;
     };
     std::vector<Wanted> wanted;
     for (const size_t probe : probes) {
       for (Candidate& candidate : rankings_[probe].candidates()) {
-        if (!candidate.is_resolved && candidate.*bound >= rankings_[probe].floor())
-          wanted.push_back({candidate.row.image_id, probe, &candidate});
+        if (candidate.is_resolved || candidate.*bound < rankings_[probe].floor()) continue;
+        wanted.push_back({candidate.row.image_id, probe, &candidate,
+                          template_for(*probes_[probe], Side::probe, candidate.row.view).data()});
       }
     }
     std::ranges::sort(wanted, {}, &Wanted::image_id);
-    for (const auto& [image_id, probe, candidate] : wanted) {
+    for (const auto& [image_id, probe, candidate, presented] : wanted) {
       if (candidate->high < rankings_[probe].floor()) continue;  // it has risen
       job_.check();
       const ExactRow& row = gallery_.exact_row(candidate->row);
       const methods::Matcher& matcher = *model_.verifier->matcher(row.view, view_);
-      const float* presented = template_for(*probes_[probe], Side::probe, row.view).data();
       const double score = row.values.empty() ? NAN : matcher.score(row.values.data(), presented);
       rankings_[probe].resolve(*candidate, row.subject, score);
     }
@@ -103,13 +104,12 @@ class Scan {
 
   const ProbeTemplates& templates_against(const SearchBlock::SameView& group) {
     const int gallery_view = group.view;
-    const auto [found, is_new] = against_.try_emplace({gallery_view, group.are_references});
+    const bool has_references = group.references > 0;
+    const auto [found, is_new] = against_.try_emplace({gallery_view, has_references});
     if (!is_new) return found->second;
     Comparer(snapshot_, model_).encode(probes_, Side::probe, {&gallery_view, 1});
     for (size_t probe = 0; probe < probes_.size(); ++probe) {
-      // A pair that will get no score must not raise the ranking's floor.
-      if (!probes_[probe]->view || !(group.are_references || probes_[probe]->is_reference()))
-        continue;
+      if (!probes_[probe]->view || !(has_references || probes_[probe]->is_reference())) continue;
       found->second.probes.push_back(probe);
       found->second.templates.push_back(
           template_for(*probes_[probe], Side::probe, gallery_view).data());
@@ -129,7 +129,10 @@ class Scan {
       for (size_t i = 0; i < count; ++i) floors[i] = rounded_down(ranking(i).floor());
       group.rounded->screen({&ready.templates[first], count}, floors, [&](const auto& bound) {
         const int64_t id = group.ids[bound.row];
-        if (!is_allowed(id)) return;
+        // A pair that will get no score must not raise the ranking's floor.
+        const bool has_score = bound.row < group.references ||
+                               probes_[ready.probes[first + bound.probe]]->is_reference();
+        if (!has_score || !is_allowed(id)) return;
         Ranking& own = ranking(bound.probe);
         own.offer({{id, group.view, first_place + bound.row},
                    group.subject_hashes[bound.row],

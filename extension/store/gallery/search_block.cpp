@@ -3,17 +3,20 @@
 namespace face::store {
 namespace {
 
-constexpr BlobFormat block_format{"FBLK", 2, "search block"};
+constexpr BlobFormat block_format{"FBLK", 3, "search block"};
 
 }  // namespace
 
 SearchBlock SearchBlock::parse(ByteView blob, const methods::Verifier& verifier, int probe_view) {
   ByteReader reader(blob, block_format);
-  reader.require(reader.version() == block_format.version, "it is out of date");
+  reader.require(reader.version() >= 2, "it is out of date");
   SearchBlock block;
   for (size_t left = reader.count(); left > 0; --left) {
-    SameView group{reader.value<int32_t>(), reader.value<uint8_t>() != 0, reader.array<int64_t>(),
-                   reader.array<uint64_t>()};
+    const bool has_flag = reader.version() == 2;
+    SameView group{reader.value<int32_t>(),
+                   has_flag ? reader.value<uint8_t>() : reader.value<uint32_t>(),
+                   reader.array<int64_t>(), reader.array<uint64_t>()};
+    if (has_flag && group.references != 0) group.references = group.ids.size();
     reader.require(group.view >= 0 && group.view < std::ssize(verifier.views()), "unknown view");
     const methods::Matcher* matcher = verifier.matcher(group.view, probe_view);
     reader.require(matcher != nullptr, "its views cannot be compared");
@@ -30,7 +33,7 @@ Bytes SearchBlock::serialise() const {
   writer.value<uint64_t>(groups.size());
   for (const SameView& group : groups) {
     writer.value(group.view);
-    writer.value<uint8_t>(group.are_references ? 1 : 0);
+    writer.value(group.references);
     writer.array(group.ids);
     writer.array(group.subject_hashes);
     if (group.rounded) group.rounded->write(writer);

@@ -1,8 +1,8 @@
 // What a search scans for up to 1,024 images of a gallery, against one probe view of one model.
 //
 // Stored as a sealed blob (support/bytes.h) with the tag "FBLK": a count of groups, then for each
-// its int32 view, a uint8 that says whether they are references, its ids, its subjects' hashes and,
-// for an inner product, its RoundedRows.
+// its int32 view, a uint32 count of references, its ids, its subjects' hashes and, for an inner
+// product, its RoundedRows. Version 2 had, for that count, a uint8 that says whether all are.
 #pragma once
 
 #include <cstdint>
@@ -34,7 +34,7 @@ struct SearchBlock {
   // Images in one view, which share a matcher.
   struct SameView {
     int32_t view = 0;
-    bool are_references = true;
+    uint32_t references = 0;  // so many are usable ones, and they come first
     std::vector<int64_t> ids;
     std::vector<uint64_t> subject_hashes;
     std::optional<kernels::RoundedRows> rounded;  // if can_screen() the matcher

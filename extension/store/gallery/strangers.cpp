@@ -4,6 +4,7 @@
 #include <cmath>
 #include <set>
 
+#include "store/gallery/block_builder.h"
 #include "store/gallery/gallery.h"
 #include "store/gallery/search.h"
 
@@ -22,9 +23,9 @@ std::vector<int64_t> sample_of(Database& database, const std::string& gallery, s
   std::set<std::string> subjects;
   std::vector<int64_t> ids;
   for (Statement rows = database.query(
-           "SELECT id, subject FROM (SELECT image_id, (image_id & 0xFFFFFFF) * 2654435761 & "
-           "0xFFFFFFFF"
-           "   AS place FROM main.face_enrolments WHERE gallery = ?1 ORDER BY place LIMIT ?2)"
+           "SELECT id, subject FROM ("
+           "   SELECT image_id, (image_id & 0xFFFFFFF) * 2654435761 & 0xFFFFFFFF AS place"
+           "   FROM main.face_enrolments WHERE gallery = ?1 ORDER BY place LIMIT ?2)"
            " JOIN main.face_images ON id = image_id WHERE subject NOT NULL ORDER BY place, id",
            gallery, static_cast<int64_t>(20 * most));
        ids.size() < most && rows.step();) {
@@ -63,34 +64,17 @@ bool still_holds(const Strangers& strangers, const std::vector<int64_t>& stamps)
   return 20 * same.size() >= 19 * std::max(stamps.size(), strangers.stamps.size());
 }
 
-// Null if it is missing or damaged, since it can be measured again.
-std::shared_ptr<const Strangers> read_strangers(Database& database, const Model& model,
-                                                const std::string& gallery, int64_t block) {
-  Statement row = database.query(
-      "SELECT data FROM main.face_search_blocks"
-      " WHERE (gallery, block, model, probe_view) = (?1, ?2, ?3, -1)",
-      gallery, block, model.name);
-  if (!row.step()) return nullptr;
-  try {
-    ByteReader reader(row.blob(0), strangers_format);
-    return std::make_shared<const Strangers>(
-        Strangers{reader.array<int64_t>(), reader.value<uint64_t>(), reader.array<double>()});
-  } catch (const Error&) {
-    return nullptr;
-  }
+Strangers parse_strangers(ByteView data) {
+  ByteReader reader(data, strangers_format);
+  return {reader.array<int64_t>(), reader.value<uint64_t>(), reader.array<double>()};
 }
 
-void save_strangers(Database& database, const Model& model, const std::string& gallery,
-                    int64_t block, const Strangers& strangers) {
+Bytes serialise(const Strangers& strangers) {
   ByteWriter writer(strangers_format);
   writer.array(strangers.stamps);
   writer.value(strangers.searches);
   writer.array(strangers.scores);
-  const KeepLastRowid keep(database);
-  database.run(
-      "REPLACE INTO main.face_search_blocks (gallery, block, model, probe_view, data)"
-      " VALUES (?1, ?2, ?3, -1, ?4)",
-      gallery, block, model.name, ByteView(std::move(writer).seal()));
+  return std::move(writer).seal();
 }
 
 }  // namespace
@@ -119,15 +103,15 @@ std::shared_ptr<const Strangers> strangers_in(Snapshot& snapshot, const Model& m
   std::vector<int64_t> stamps(slots.size());
   std::ranges::transform(slots, stamps.begin(), &GalleryBlocks::Slot::stamp);
   std::ranges::sort(stamps);
-  const int64_t first = slots.at(0).number;
+  const BlockKey key{gallery, slots.at(0).number, -1};
 
   std::shared_ptr<const Strangers> known = snapshot.cache.strangers[{gallery, model.serial}];
-  if (!known) known = read_strangers(database, model, gallery, first);
+  if (!known) known = read_block_row<Strangers>(database, model, key, parse_strangers);
   if (!known || !still_holds(*known, stamps)) {
     known = std::make_shared<const Strangers>(
         measure_strangers(snapshot, model, gallery, std::move(stamps), may_save));
     if (may_save && known->searches >= least_worth_saving) {
-      try_to_save(snapshot, [&] { save_strangers(database, model, gallery, first, *known); });
+      try_to_save(snapshot, [&] { write_block_row(database, model, key, serialise(*known)); });
     }
   }
   return snapshot.cache.strangers[{gallery, model.serial}] = known;

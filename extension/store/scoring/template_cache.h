@@ -39,6 +39,12 @@ class TemplateCache {
   const std::shared_ptr<Encoded>& stored(Database& database, uint64_t model, int64_t id,
                                          const Describe& describe);
 
+  // Whether stored() would not have to read the image.
+  bool holds(uint64_t model, int64_t id) {
+    const Entry* entry = entries_.find({model, id, true});
+    return entry != nullptr && entry->epoch == epoch_;
+  }
+
   // Null if no photo with that hash is kept.
   std::shared_ptr<Encoded> photo(uint64_t model, int64_t hash);
   void keep_photo(uint64_t model, const std::shared_ptr<Encoded>& encoded);
