@@ -46,7 +46,7 @@ or load face.so into any SQLite, and try:
 
   -- Image 1 against the same head turned, then against another head.
   SELECT verify_patch_whole(1, 3), verify_patch_whole(1, 23);
-  SELECT pose, avg(eer(scores)) FROM face_results GROUP BY pose;
+  SELECT run, pose, avg(eer(scores)) FROM face_results GROUP BY run, pose;
   SELECT rank, subject, score FROM face_search('demo', 3, 5);
 )";
 

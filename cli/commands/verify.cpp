@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "cli/decision.h"
+#include "cli/render/output.h"
 #include "store/models/defaults.h"
 
 namespace face::cli::verify_command {
@@ -34,6 +35,8 @@ void run(const Request& given) {
   Request request = given;
   const bool has_database = !request.probe.empty();
   if (!has_database) {
+    if (is_database(request.database.path))
+      throw Error("{} is a database; name two faces after it", request.database.path);
     request.probe =
         std::exchange(request.reference, std::exchange(request.database.path, ":memory:"));
   }

@@ -34,6 +34,10 @@ def staff(tmp_path):
     return tmp_path / "faces.db"
 
 
+def test_a_database_is_not_taken_for_the_first_photo(staff):
+    assert "name two faces after it" in cli("verify", staff, photo(1), status=2).stderr
+
+
 def test_two_photos_need_no_database():
     assert "no match" not in cli("verify", photo(1), photo(1, 7)).stdout
     assert "no match" in cli("verify", photo(1), photo(2, 7), status=1).stdout
