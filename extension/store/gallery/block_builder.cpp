@@ -1,6 +1,7 @@
 #include "store/gallery/block_builder.h"
 
 #include <algorithm>
+#include <functional>
 #include <map>
 
 #include "store/gallery/exact_rows.h"
@@ -17,9 +18,10 @@ std::pair<int64_t, int64_t> id_range(const BlockKey& key) {
 
 SearchBlock::SameView make_group(Encodings& images, const methods::Matcher& matcher,
                                  int probe_view) {
-  const auto poor = std::ranges::stable_partition(images, &Encoded::is_reference);
+  const auto poor =
+      std::stable_partition(images.begin(), images.end(), std::mem_fn(&Encoded::is_reference));
   SearchBlock::SameView group{images.front()->view.value(),
-                              static_cast<uint32_t>(images.size() - poor.size())};
+                              static_cast<uint32_t>(poor - images.begin())};
   std::vector<const float*> templates;
   for (const std::shared_ptr<Encoded>& image : images) {
     group.ids.push_back(image->id);
