@@ -210,18 +210,21 @@ def london_gallery(count: int) -> None:
             on_each_instruction_set(gallery)
 
 
-def adding(temp_store: str, count: int = 50_000) -> None:
-    vectors = like_lfw(count)
-    with scratch() as folder:
+def adding(temp_store: str, count: int = 30_000) -> None:
+    vectors, ours, theirs = like_lfw(count), [], []
+
+    def time_both(folder: Path) -> None:
         db, peer = open_ours(folder / "ours.db"), open_sqlite_vec(folder / "peer.db")
         for connection in (db, peer):
             connection.rows(f"PRAGMA temp_store = {temp_store}")
-        compare(
-            f"adding and enrolling {count:,} vectors row by row, temp_store = {temp_store}",
-            seconds(lambda: enrol(db, "g", map(str, range(count)), vectors), repeats=1),
-            "sqlite-vec",
-            seconds(lambda: add_to_sqlite_vec(peer, vectors), repeats=1),
-        )
+        ours.append(seconds(lambda: enrol(db, "g", map(str, range(count)), vectors), repeats=1))
+        theirs.append(seconds(lambda: add_to_sqlite_vec(peer, vectors), repeats=1))
+
+    for _ in range(3):
+        with scratch() as folder:
+            time_both(folder)
+    task = f"adding and enrolling {count:,} vectors row by row, temp_store = {temp_store}"
+    compare(task, min(ours), "sqlite-vec", min(theirs))
 
 
 def searching_small_galleries(count: int) -> float:
@@ -230,7 +233,13 @@ def searching_small_galleries(count: int) -> float:
         enrol(db, "g", map(str, range(2 * count)), unit_vectors(2 * count, 32))
         db.rows("UPDATE face_enrolments SET gallery = image_id % ?", count)
         search = "SELECT * FROM face_search(?, 1, 1)"
-        return seconds(lambda: [db.rows(search, name) for name in range(count)], repeats=1)
+
+        def on_a_new_connection() -> None:
+            reader = open_ours(folder / "ours.db")
+            for name in range(count):
+                reader.rows(search, name)
+
+        return seconds(on_a_new_connection)
 
 
 def main() -> None:
