@@ -13,8 +13,14 @@ namespace face::kernels {
 float dot(const float* a, const float* b, size_t length, InstructionSet set);
 float dot(const float* a, const float* b, size_t length);
 
-// products[r] = dot(row r, vector), for a row-major matrix of `rows` x `length`.
-void dot_rows(const float* matrix, size_t rows, const float* vector, size_t length,
-              float* products);
+// `count` vectors, one after another.
+struct Vectors {
+  const float* numbers;
+  size_t count;
+};
+
+// products[c * rows.count + r] = dot(row r, column c), each of `length` numbers.
+void dot_table(Vectors rows, Vectors columns, size_t length, float* products,
+               InstructionSet set = best_instruction_set());
 
 }  // namespace face::kernels

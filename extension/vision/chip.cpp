@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include <opencv2/imgproc.hpp>
+#include <opencv2/core.hpp>
 
+#include "kernels/resample.h"
 #include "vision/decode.h"
 #include "vision/mat.h"
 #include "vision/photo.h"
@@ -39,11 +40,22 @@ cv::Rect region_around(const Shape& shape, const Pixels& photo) {
   return cv::Rect(first, last) & cv::Rect(0, 0, photo.width, photo.height);
 }
 
+// That region at any step of decoding.
+Window window_around(const Shape& shape) {
+  if (shape.empty()) return {};
+  const Complex radius = Complex(1, 1) * (reach * face_size(shape) + 16);
+  return {to_point(centre_of(shape) - radius), to_point(centre_of(shape) + radius)};
+}
+
 Pixels shrink(const Pixels& photo, const cv::Rect& region, double scale) {
-  cv::Mat shrunk;
-  on_this_thread(
-      [&] { cv::resize(as_mat(photo)(region), shrunk, {}, scale, scale, cv::INTER_AREA); });
-  return to_pixels(shrunk);
+  const cv::Mat part = as_mat(photo)(region);
+  const cv::Size size(cvRound(region.width * scale), cvRound(region.height * scale));
+  if (size == region.size()) return to_pixels(part);
+  Pixels shrunk = black_pixels(size.width, size.height, photo.channels);
+  kernels::shrink({part.data, part.cols, part.rows, part.step},
+                  {shrunk.data.data(), size.width, size.height, as_mat(shrunk).step},
+                  photo.channels, 1 / scale);
+  return shrunk;
 }
 
 std::optional<Region> cut_region(const Preview& preview, Shape shape) {
@@ -72,7 +84,7 @@ std::shared_ptr<const Chip> cut_chip(ByteView file, const Landmarks& landmarks, 
   std::optional<Region> grey = Region();
   std::optional<Region> colour = Region();
   if (parts.grey) {
-    grey = cut_region(decode_preview(file, Channels::grey, 1, static_cast<int>(spare)), shape);
+    grey = cut_region(decode_part(file, window_around(shape), static_cast<int>(spare)), shape);
   }
   if (parts.colour) {
     // Networks lose nothing on a face of two thirds their size, which may save decoding again.

@@ -104,6 +104,19 @@ Pixels stand_upright(Pixels pixels, int orientation) {
   return pixels;
 }
 
+Preview decode_with(ByteView file, const Hints& hints) {
+  if (file.size() > max_photo_bytes) {
+    throw Error("the photo's file has {} bytes; expected at most {} MB", file.size(),
+                max_photo_bytes / 1'000'000);
+  }
+  StoredImage image = text_of(file).starts_with("BZh")
+                          ? read_by_signature(unpack_bzip2(file), hints)
+                          : read_by_signature(file, hints);
+  lay_on_white(image);
+  return {stand_upright(with_channels(std::move(image.pixels), hints.channels), image.orientation),
+          image.step};
+}
+
 }  // namespace
 
 Pixels decode(ByteView file, Channels channels) {
@@ -126,17 +139,11 @@ bool needs_libheif(ByteView file) {
 }
 
 Preview decode_preview(ByteView file, Channels channels, int enough_side, int largest_step) {
-  if (file.size() > max_photo_bytes) {
-    throw Error("the photo's file has {} bytes; expected at most {} MB", file.size(),
-                max_photo_bytes / 1'000'000);
-  }
-  const Hints hints{channels, enough_side, largest_step};
-  StoredImage image = text_of(file).starts_with("BZh")
-                          ? read_by_signature(unpack_bzip2(file), hints)
-                          : read_by_signature(file, hints);
-  lay_on_white(image);
-  return {stand_upright(with_channels(std::move(image.pixels), channels), image.orientation),
-          image.step};
+  return decode_with(file, {channels, enough_side, largest_step});
+}
+
+Preview decode_part(ByteView file, const Window& window, int largest_step) {
+  return decode_with(file, {Channels::grey, 1, largest_step, &window});
 }
 
 }  // namespace face::vision

@@ -31,6 +31,14 @@ struct Preview {
 // shrunken copy whose longer side still has `enough_side` pixels, by at most `largest_step`.
 Preview decode_preview(ByteView file, Channels channels, int enough_side, int largest_step = 8);
 
+struct Window {
+  Point top_left;
+  Point bottom_right;
+};
+
+// A grey preview of a file that has been checked. It may be black outside the window.
+Preview decode_part(ByteView file, const Window& window, int largest_step);
+
 Bytes encode_png(const Pixels& pixels);
 
 }  // namespace face::vision

@@ -2,6 +2,7 @@
 // That leaves only yaw and pitch to search.
 #include "vision/head.h"
 
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 
@@ -27,13 +28,22 @@ constexpr std::array<Vertex, standard_landmarks.size()> generic_head = {
 constexpr double landmark_spread = 0.05;  // eye distances
 constexpr double pitch_spread = 30;
 
-Complex project(const Vertex& vertex, const Angles& angles) {
-  const double yaw = angles.yaw * degree;
-  const double pitch = angles.pitch * degree;
-  const double down = vertex.down * std::cos(pitch) - vertex.forward * std::sin(pitch);
-  const double forward = vertex.down * std::sin(pitch) + vertex.forward * std::cos(pitch);
-  return {vertex.right * std::cos(yaw) + forward * std::sin(yaw), down};
-}
+class Projection {
+ public:
+  explicit Projection(const Angles& angles)
+      : yaw_(std::polar(1.0, angles.yaw * degree)),
+        pitch_(std::polar(1.0, angles.pitch * degree)) {}
+
+  Complex operator()(const Vertex& vertex) const {
+    const double down = vertex.down * pitch_.real() - vertex.forward * pitch_.imag();
+    const double forward = vertex.down * pitch_.imag() + vertex.forward * pitch_.real();
+    return {vertex.right * yaw_.real() + forward * yaw_.imag(), down};
+  }
+
+ private:
+  Complex yaw_;
+  Complex pitch_;
+};
 
 double scatter(std::span<const Complex> points) {
   const Complex centre = centroid(points);
@@ -59,9 +69,8 @@ class Correspondence {
   }
 
   std::vector<Complex> projected(const Angles& angles) const {
-    std::vector<Complex> points;
-    points.reserve(vertices_.size());
-    for (const Vertex& vertex : vertices_) points.push_back(project(vertex, angles));
+    std::vector<Complex> points(vertices_.size());
+    std::ranges::transform(vertices_, points.begin(), Projection(angles));
     return points;
   }
 
@@ -120,7 +129,7 @@ Landmarks missing_landmarks(const Landmarks& known, const Angles& angles) {
   Landmarks missing;
   for (size_t i = 0; i < standard_landmarks.size(); ++i) {
     if (known.contains(standard_landmarks[i])) continue;
-    missing.emplace(standard_landmarks[i], to_point(to_photo(project(generic_head[i], angles))));
+    missing.emplace(standard_landmarks[i], to_point(to_photo(Projection(angles)(generic_head[i]))));
   }
   return missing;
 }

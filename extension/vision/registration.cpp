@@ -4,8 +4,9 @@
 #include <cmath>
 #include <numbers>
 
-#include <opencv2/imgproc.hpp>
+#include <opencv2/core.hpp>
 
+#include "kernels/resample.h"
 #include "vision/head.h"
 #include "vision/mat.h"
 
@@ -64,16 +65,14 @@ cv::Rect footprint(const Pixels& grey, const cv::Matx23d& to_chip, const Frame& 
 
 // First blurs away what a crop, whose pixels are `step` of the chip's apart, cannot hold.
 void draw_crop(const Pixels& grey, cv::Matx23d to_chip, double step, const Frame& frame,
-               cv::Mat target) {
+               float* target) {
   const double sigma = std::clamp(0.35 * step, 0.3, 8.0);
   const cv::Rect region = footprint(grey, to_chip, frame, 4 * sigma + 3);
-  cv::Mat levels;
-  as_mat(grey)(region).convertTo(levels, CV_32F, 1.0 / 255);
-  cv::GaussianBlur(levels, levels, {}, sigma, sigma, cv::BORDER_REPLICATE);
+  const cv::Mat part = as_mat(grey)(region);
   to_chip(0, 2) -= region.x;
   to_chip(1, 2) -= region.y;
-  cv::warpAffine(levels, target, to_chip, target.size(), cv::INTER_LINEAR | cv::WARP_INVERSE_MAP,
-                 cv::BORDER_REPLICATE);
+  kernels::warp({part.data, part.cols, part.rows, part.step}, sigma, std::to_array(to_chip.val),
+                {target, frame.width, frame.height, size_t(frame.width)});
 }
 
 std::vector<int> pixels_outside(const Pixels& grey, const cv::Matx23d& to_chip,
@@ -188,8 +187,7 @@ Crop register_face(const Chip& chip, const Shape& shape, const Frame& frame, boo
   const cv::Matx23d to_chip(flip * step.real(), -flip * step.imag(), flip * start.real(),
                             step.imag(), step.real(), start.imag());
   Crop crop{frame.width, frame.height, std::vector<float>(size_t(frame.width) * frame.height)};
-  cv::Mat target(crop.height, crop.width, CV_32F, crop.pixels.data());
-  on_this_thread([&] { draw_crop(chip.grey.pixels, to_chip, std::abs(step), frame, target); });
+  draw_crop(chip.grey.pixels, to_chip, std::abs(step), frame, crop.pixels.data());
   crop.outside = pixels_outside(chip.grey.pixels, to_chip, frame);
   return crop;
 }

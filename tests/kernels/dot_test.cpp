@@ -30,16 +30,22 @@ TEST(Dot, MatchesThePlainSumAndIsIdenticalOnEveryInstructionSet) {
   }
 }
 
-TEST(Dot, RowsEqualSingleProducts) {
+TEST(Dot, ATableEqualsItsSingleProductsOnEveryInstructionSet) {
   Random random(2);
-  constexpr size_t rows = 7;
-  constexpr size_t length = 101;
-  const auto matrix = random_floats(random, rows * length);
-  const auto vector = random_floats(random, length);
-  std::vector<float> products(rows);
-  dot_rows(matrix.data(), rows, vector.data(), length, products.data());
-  for (size_t row = 0; row < rows; ++row) {
-    EXPECT_EQ(products[row], dot(&matrix[row * length], vector.data(), length));
+  for (size_t length = 1; length < 140; ++length) {
+    const size_t rows = 1 + random.below(11);
+    const size_t columns = 1 + random.below(11);
+    const auto left = random_floats(random, rows * length);
+    const auto right = random_floats(random, columns * length);
+    std::vector<float> singles(rows * columns);
+    for (size_t i = 0; i < singles.size(); ++i) {
+      singles[i] = dot(&left[i % rows * length], &right[i / rows * length], length);
+    }
+    for (const InstructionSet set : available_instruction_sets()) {
+      std::vector<float> table(singles.size());
+      dot_table({left.data(), rows}, {right.data(), columns}, length, table.data(), set);
+      EXPECT_EQ(table, singles) << length;
+    }
   }
 }
 

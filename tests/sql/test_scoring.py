@@ -146,6 +146,23 @@ def test_an_interrupted_training_stops_and_leaves_nothing(small_path):
     assert db.value("SELECT face_verify(1, 3)") is not None
 
 
+@pytest.mark.parametrize("progressive", [False, True])
+@pytest.mark.parametrize("corner", [(0, 0), (205, 131), (456, 356)])
+def test_a_jpeg_read_only_around_the_face_gives_the_crop_of_all_its_pixels(
+    small, corner, progressive
+):
+    face = Image.open(io.BytesIO(small.value("SELECT photo FROM face_photos WHERE image_id = 1")))
+    photo = Image.effect_noise((600, 500), 60)
+    photo.paste(face, corner)
+    jpeg, png = io.BytesIO(), io.BytesIO()
+    photo.save(jpeg, "JPEG", progressive=progressive)
+    Image.open(jpeg).save(png, "PNG")
+    points = small.rows("SELECT name, x + ?, y + ? FROM face_landmarks WHERE image_id = 1", *corner)
+    options = json.dumps({"pose": "front", "landmarks": {name: xy for name, *xy in points}})
+    crop = "SELECT face_crop(face_add('wide', ?, ?))"
+    assert small.value(crop, jpeg.getvalue(), options) == small.value(crop, png.getvalue(), options)
+
+
 def test_a_large_jpeg_gives_the_crop_of_the_same_pixels_as_png(small):
     """The JPEG is decoded at a fraction of its size, and the PNG whole."""
     photo = Image.open(io.BytesIO(small.value("SELECT photo FROM face_photos WHERE image_id = 1")))

@@ -25,6 +25,7 @@ struct Hints {
   Channels channels;
   int enough_side;
   int largest_step;
+  const Window* window = nullptr;
 };
 
 StoredImage read_bmp(ByteView file, const Hints& hints);

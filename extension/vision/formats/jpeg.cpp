@@ -7,6 +7,8 @@
 #include <jpeglib.h>
 
 // After jpeglib.h, whose configuration decides which message codes exist.
+#include <cmath>
+
 #include <jerror.h>
 
 #include "vision/formats/formats.h"
@@ -71,6 +73,9 @@ class JpegReader {
     }
     info_.scale_denom = image.step = choose_step(hints);
     jpeg_start_decompress(&info_);
+    if (hints.window != nullptr && image.orientation == upright && info_.output_components == 1) {
+      return read_window(*hints.window, image.step, image.pixels);
+    }
     read_rows(image.pixels);
     if (lacks_end_ && !has_every_scan()) throw cut_short("JPEG");
     jpeg_finish_decompress(&info_);
@@ -121,6 +126,24 @@ class JpegReader {
     while (info_.output_scanline < info_.output_height) {
       pixels.data.resize(row_size * (info_.output_scanline + 1));
       JSAMPROW row = &pixels.data[row_size * info_.output_scanline];
+      jpeg_read_scanlines(&info_, &row, 1);
+    }
+  }
+
+  void read_window(const Window& window, int step, Pixels& pixels) {
+    const auto within = [&](double at, JDIMENSION size) {
+      return static_cast<JDIMENSION>(std::fmin(std::fmax(at / step, 0), size - 1));
+    };
+    JDIMENSION left = within(window.top_left.x, info_.output_width);
+    JDIMENSION width = within(window.bottom_right.x, info_.output_width) + 1 - left;
+    const JDIMENSION bottom = within(window.bottom_right.y, info_.output_height);
+    pixels.width = static_cast<int>(info_.output_width);
+    pixels.height = static_cast<int>(info_.output_height);
+    pixels.data.resize(size_t{info_.output_width} * info_.output_height);
+    jpeg_crop_scanline(&info_, &left, &width);
+    jpeg_skip_scanlines(&info_, within(window.top_left.y, info_.output_height));
+    while (info_.output_scanline <= bottom) {
+      JSAMPROW row = &pixels.data[size_t{info_.output_scanline} * pixels.width + left];
       jpeg_read_scanlines(&info_, &row, 1);
     }
   }
