@@ -1,5 +1,6 @@
 #include "model/crop_source.h"
 
+#include "model/face_batch.h"
 #include "vision/features.h"
 
 namespace face::methods {
@@ -14,14 +15,20 @@ class CropSource final : public Source {
         frames_(std::move(frames)),
         means_(std::move(means)) {}
 
-  Needs needs() const override { return {.photo = true, .parts = {.grey = true}}; }
+  Needs needs() const override { return crop_needs(cropping_, preparation_); }
 
-  std::vector<float> features(const Image& image, ViewPair pair, Side side) const override {
+  Eigen::MatrixXf features(FaceBatch& faces, ViewPair pair, Side side) const override {
     const int view = side == Side::gallery ? pair.gallery : pair.probe;
-    const vision::Crop crop = prepared(image, view, side);
-    std::vector<float> numbers = cropping_.features(crop);
-    if (!means_[view].empty() && !preparation_.shift) hide_outside(crop, means_[view], numbers);
-    return numbers;
+    return faces.columns([&](const Image& image) {
+      const vision::Crop crop = prepared(image, view, side);
+      std::vector<float> numbers = cropping_.features(crop);
+      if (!means_[view].empty() && !preparation_.shift) hide_outside(crop, means_[view], numbers);
+      return numbers;
+    });
+  }
+
+  int variant(ViewPair pair, Side side) const override {
+    return side == Side::probe ? 2 * pair.probe : 2 * pair.gallery + (preparation_.shift ? 1 : 0);
   }
 
   vision::Pixels crop(const Image& image, int view) const override {
@@ -65,6 +72,12 @@ vision::Crop Preparation::operator()(vision::Crop crop, Side side) const {
 Index Cropping::feature_count() const {
   return std::ssize(features(
       {layout.width, layout.height, std::vector<float>(size_t(layout.width) * layout.height)}));
+}
+
+Needs crop_needs(const Cropping& cropping, const Preparation& preparation) {
+  return {.photo = true,
+          .parts = {.grey = true},
+          .sees_brightness = cropping.sees_brightness && !preparation.contrast};
 }
 
 void CropModel::write(ByteWriter& writer) const {

@@ -33,9 +33,12 @@ struct Cropping {
   // it would otherwise give wrong scores.
   uint32_t version = 1;
   int cell = 1;  // the numbers describe squares of this side, row by row, as many for each
+  bool sees_brightness = true;
 
   Index feature_count() const;
 };
+
+Needs crop_needs(const Cropping& cropping, const Preparation& preparation);
 
 struct CropModel {
   Preparation preparation;

@@ -27,12 +27,18 @@ struct MemberSource final : Source {
     return all;
   }
 
-  std::vector<float> features(const Image& image, ViewPair pair, Side side) const override {
-    std::vector<float> numbers;
+  Eigen::MatrixXf features(FaceBatch& faces, ViewPair pair, Side side) const override {
+    Eigen::MatrixXf all;
     for (const Matcher* member : weighted.at(pair)) {
-      std::ranges::copy(member->encode(image, side), std::back_inserter(numbers));
+      const Eigen::MatrixXf templates = member->encode(faces, side);
+      all.conservativeResize(all.rows() + templates.rows(), templates.cols());
+      all.bottomRows(templates.rows()) = templates;
     }
-    return numbers;
+    return all;
+  }
+
+  int variant(ViewPair pair, Side side) const override {
+    return 2 * (pair.gallery * views.size() + pair.probe) + static_cast<int>(side);
   }
 
   // As the first member that reads pixels sees it.
@@ -55,6 +61,7 @@ struct MemberSource final : Source {
 Needs united(Needs all, const Needs& own) {
   all.photo = all.photo || own.photo;
   all.vector = all.vector || own.vector;
+  all.sees_brightness = all.sees_brightness || own.sees_brightness;
   all.parts = {all.parts.grey || own.parts.grey, all.parts.colour || own.parts.colour};
   all.sources.insert(all.sources.end(), own.sources.begin(), own.sources.end());
   return all;

@@ -117,6 +117,11 @@ void Scorer::measure() {
 
 Eigen::MatrixXf Scorer::templates(Eigen::MatrixXf features, Side side) const {
   EncoderRun run(std::move(features));
+  return templates(run, side);
+}
+
+Eigen::MatrixXf Scorer::templates(EncoderRun& run, Side side) const {
+  if (is_plain()) return run.features();
   // A single inner product carries its calibration in the gallery's template.
   const Calibration line = is_inner_product() ? calibration_ : Calibration{};
   Eigen::MatrixXf templates(length(), run.size());

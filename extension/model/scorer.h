@@ -15,6 +15,8 @@
 
 namespace face::methods {
 
+class EncoderRun;
+
 // Takes raw scores to log-likelihood ratios.
 struct Calibration {
   double slope = 1;  // positive, so the order of scores is kept
@@ -47,6 +49,7 @@ class Scorer {
 
   // One column for each column of `features`. Throws Error if a number is not finite.
   Eigen::MatrixXf templates(Eigen::MatrixXf features, Side side) const;
+  Eigen::MatrixXf templates(EncoderRun& run, Side side) const;
   double score(const float* gallery, const float* probe) const {
     return is_inner_product_ ? kernels::dot(gallery, probe, length_) : combined(gallery, probe);
   }

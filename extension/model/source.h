@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include <Eigen/Core>
+
 #include "model/view_table.h"
 #include "vision/chip.h"
 #include "vision/image.h"
@@ -14,6 +16,8 @@
 namespace face::methods {
 
 using vision::Image;
+
+class FaceBatch;
 
 enum class Side { gallery, probe };
 
@@ -25,6 +29,7 @@ struct Needs {
   // Unless 0, the key of one that, with the quality, stands in for the chip.
   uint64_t measurement = 0;
   std::vector<std::string> sources;  // of the vectors, if it needs any
+  bool sees_brightness = false;      // so that the exposure of a photo changes its scores
 
   bool has_vectors(const Image& image) const {
     return std::ranges::none_of(
@@ -45,8 +50,11 @@ class Source {
 
   virtual Needs needs() const = 0;
 
-  // What the scorer of `pair` reads on one side. The image meets needs().
-  virtual std::vector<float> features(const Image& image, ViewPair pair, Side side) const = 0;
+  // What the scorer of `pair` reads on one side: a column for each face. They all meet needs().
+  virtual Eigen::MatrixXf features(FaceBatch& faces, ViewPair pair, Side side) const = 0;
+
+  // Equal wherever the features are.
+  virtual int variant(ViewPair pair, Side side) const = 0;
 
   // The registered face, as the source sees it. Throws Error if it reads no pixels.
   virtual vision::Pixels crop(const Image& image, int view) const = 0;

@@ -19,15 +19,22 @@ Eigen::Map<const Eigen::VectorXf> numbers_of(const Step& step) {
 float dot(const float* a, const float* b, Index length) { return kernels::dot(a, b, length); }
 
 Batch multiply(const Step& step, const Batch& x) {
-  // A few rows at a time, which then stay in the fastest cache for the whole batch.
-  constexpr Index floats_in_cache = 6144;
-  const Index rows = std::max<Index>(floats_in_cache / std::max<Index>(x.rows(), 1), 4);
+  // A few columns at a time, which then stay in the cache for all rows.
+  constexpr Index few = 16;
   Batch y(step.length, x.cols());
-  for (Index first = 0; first < step.length; first += rows) {
-    for (Index column = 0; column < x.cols(); ++column) {
-      kernels::dot_rows(step.numbers.data() + first * x.rows(), std::min(rows, step.length - first),
-                        x.col(column).data(), x.rows(), &y(first, column));
-    }
+  for (Index first = 0; first < x.cols(); first += few) {
+    kernels::dot_table({step.numbers.data(), size_t(step.length)},
+                       {x.data() + first * x.rows(), size_t(std::min(few, x.cols() - first))},
+                       x.rows(), y.data() + first * y.rows());
+  }
+  return y;
+}
+
+Batch select(const Step& step, const Batch& x) {
+  Batch y(step.length, x.cols());
+  for (Index column = 0; column < x.cols(); ++column) {
+    std::ranges::transform(step.indices, y.col(column).data(),
+                           [from = x.col(column).data()](int32_t index) { return from[index]; });
   }
   return y;
 }
@@ -62,15 +69,13 @@ Batch dot_columns(const Batch& x, const Batch& y) {
 Batch radial_basis(const Step& step, const Batch& x) {
   const Eigen::Map<const Batch> centres(step.numbers.data(), x.rows(), step.length);
   const float gamma = step.numbers.back();
-  Batch y(step.length, x.cols());
+  Batch y = multiply(step, x);
   const Batch lengths = dot_columns(x, x);
   for (Index centre = 0; centre < step.length; ++centre) {
     const float* own = centres.col(centre).data();
     const float own_length = dot(own, own, x.rows());
     for (Index column = 0; column < x.cols(); ++column) {
-      const float distance =
-          own_length + lengths(column) - 2 * dot(own, x.col(column).data(), x.rows());
-      y(centre, column) = std::exp(-gamma * distance);
+      y(centre, column) = std::exp(-gamma * (own_length + lengths(column) - 2 * y(centre, column)));
     }
   }
   return y;
@@ -81,7 +86,8 @@ Batch mean_of_largest(Index count, Batch x) {
   for (Index column = 0; column < x.cols(); ++column) {
     float* first = x.col(column).data();
     // Sorting is undefined with a NaN, which an overflow in a stranger's model could give.
-    if (!x.col(column).hasNaN()) std::sort(first, first + x.rows(), std::greater());
+    if (!x.col(column).hasNaN())
+      std::partial_sort(first, first + count, first + x.rows(), std::greater());
     means(column) = std::accumulate(first, first + count, 0.0F) / static_cast<float>(count);
   }
   return means;
@@ -121,6 +127,7 @@ bool is_consistent(const Step& step) {
       return inputs > 0 && alike && step.length == first;
     case Operation::plus:
     case Operation::times:
+    case Operation::at_least:
       return unary && step.length == first && numbers == first;
     case Operation::multiply:
       return unary && numbers == step.length * first;
@@ -177,7 +184,7 @@ Batch EncoderRun::compute(const Step& step) {
     case Operation::multiply:
       return multiply(step, x());
     case Operation::select:
-      return x()(step.indices, Eigen::all);
+      return select(step, x());
     case Operation::resample:
       return resample(step, x());
     case Operation::unit_length:
@@ -190,6 +197,8 @@ Batch EncoderRun::compute(const Step& step) {
       return EncoderRun(x()).output(step.inputs.back());
     case Operation::mean_of_largest:
       return mean_of_largest(step.indices.front() + 1, x());
+    case Operation::at_least:
+      return x().cwiseMax(numbers_of(step).replicate(1, size()));
   }
   return features_;
 }

@@ -26,6 +26,7 @@ enum class Operation : uint8_t {
   radial_basis,     // numbers: the centres, one after another, then gamma
   then,             // inputs: what is fed, and the chain that it is fed to
   mean_of_largest,  // indices: the place of the last that counts, in descending order
+  at_least,         // numbers: the floors
 };
 
 struct Step {
@@ -48,6 +49,7 @@ class EncoderRun {
   explicit EncoderRun(Eigen::MatrixXf features) : features_(std::move(features)) {}
 
   Index size() const { return features_.cols(); }
+  const Eigen::MatrixXf& features() const { return features_; }
 
   // One column for each crop. The encoder must outlive this object.
   const Eigen::MatrixXf& output(const Encoder& encoder);

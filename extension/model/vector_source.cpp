@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "model/face_batch.h"
 #include "support/error.h"
 
 namespace face::methods {
@@ -49,6 +50,10 @@ std::vector<float> VectorSource::unit_vector(const Image& image) const {
   const double scale = 1 / length;
   for (float& number : vector) number = static_cast<float>(number * scale);
   return vector;
+}
+
+Eigen::MatrixXf VectorSource::features(FaceBatch& faces, ViewPair /*pair*/, Side /*side*/) const {
+  return faces.columns([&](const Image& image) { return unit_vector(image); });
 }
 
 vision::Pixels VectorSource::crop(const Image& image, int /*view*/) const {

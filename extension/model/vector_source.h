@@ -41,9 +41,8 @@ class VectorSource final : public Source {
   std::vector<float> unit_vector(const Image& image) const;
 
   Needs needs() const override;
-  std::vector<float> features(const Image& image, ViewPair /*pair*/, Side /*side*/) const override {
-    return unit_vector(image);
-  }
+  Eigen::MatrixXf features(FaceBatch& faces, ViewPair pair, Side side) const override;
+  int variant(ViewPair /*pair*/, Side /*side*/) const override { return 0; }
   vision::Pixels crop(const Image& image, int view) const override;
 
   void write(ByteWriter& writer) const;

@@ -4,22 +4,31 @@
 #include <map>
 #include <set>
 
+#include "model/face_batch.h"
 #include "support/error.h"
 #include "vision/registration.h"
 
 namespace face::methods {
 namespace {
 
-Eigen::MatrixXf as_column(const std::vector<float>& numbers) {
-  return Eigen::VectorXf::Map(numbers.data(), std::ssize(numbers));
+std::vector<float> as_numbers(const Eigen::MatrixXf& column) {
+  return {column.data(), column.data() + column.size()};
 }
 
 }  // namespace
 
-std::vector<float> Matcher::encode_features(std::vector<float> features, Side side) const {
-  if (scorer.is_plain()) return features;
-  const Eigen::MatrixXf numbers = scorer.templates(as_column(features), side);
-  return {numbers.data(), numbers.data() + numbers.size()};
+Eigen::MatrixXf Matcher::encode(FaceBatch& faces, Side side) const {
+  return scorer.templates(faces.run(source_, views, side), side);
+}
+
+std::vector<float> Matcher::encode(const Image& image, Side side) const {
+  FaceBatch face({&image});
+  return as_numbers(encode(face, side));
+}
+
+std::vector<float> Matcher::encode_features(const std::vector<float>& features, Side side) const {
+  return as_numbers(
+      scorer.templates(Eigen::VectorXf::Map(features.data(), std::ssize(features)), side));
 }
 
 Verifier::Verifier(Parts parts)
@@ -75,10 +84,9 @@ vision::Pixels Verifier::synthesise(const Image& image, int view, int to_view) c
     if (generator.length() != Index{shape.width} * shape.height) {
       throw Error("damaged model: a generated view has the wrong size");
     }
-    const Matrix levels =
-        generator.apply(as_column(source_->features(image, pair->views, side)).cast<double>());
-    return vision::to_pixels(
-        {shape.width, shape.height, {levels.data(), levels.data() + levels.size()}});
+    FaceBatch face({&image});
+    return vision::to_pixels({shape.width, shape.height,
+                              as_numbers(face.run(*source_, pair->views, side).output(generator))});
   }
   throw Error("this model does not generate pose {} from pose {}", quote(poses_[to_view].name),
               quote(poses_[view].name));

@@ -31,12 +31,11 @@ class Matcher : public TrainedPair {
   size_t length() const { return scorer.length(); }
   bool is_inner_product() const { return scorer.is_inner_product(); }
 
-  // One face at a time, so that a template never depends on what it was batched with. Always
-  // finite. Throws Error for a vector of the wrong length.
-  std::vector<float> encode(const Image& image, Side side) const {
-    return encode_features(source_.features(image, views, side), side);
-  }
-  std::vector<float> encode_features(std::vector<float> features, Side side) const;
+  // A column for each face, which does not depend on the others. Always finite. Throws Error for a
+  // vector of the wrong length.
+  Eigen::MatrixXf encode(FaceBatch& faces, Side side) const;
+  std::vector<float> encode(const Image& image, Side side) const;
+  std::vector<float> encode_features(const std::vector<float>& features, Side side) const;
 
   double score(const float* gallery, const float* probe) const {
     return scorer.score(gallery, probe);
@@ -63,7 +62,7 @@ class Verifier {
   Verifier(const Verifier&) = delete;
 
   const Source& source() const { return *source_; }
-  Needs needs() const { return needs_; }
+  const Needs& needs() const { return needs_; }
   const std::vector<vision::Pose>& views() const { return poses_; }
   std::optional<int> view_of(const vision::Pose& pose) const;
 

@@ -33,9 +33,9 @@ class Judge {
 
   // "the probe is blurred", or empty.
   std::string flaw(std::string_view whose, const Encoded& face) const {
-    const bool is_known_sound = face.flaw ? face.flaw->empty() : !model_.verifier->needs().photo;
-    if (face.view && is_known_sound) return "";
-    const std::string flaw = assess(snapshot_, model_, face).flaw;
+    if (face.view && !model_.verifier->needs().photo) return "";
+    const std::string flaw =
+        face.view && face.flaw ? std::string(*face.flaw) : assess(snapshot_, model_, face).flaw;
     return flaw.empty() ? "" : fmt::format("the {} {}", whose, flaw);
   }
 
@@ -64,20 +64,15 @@ class Judge {
   std::string no_threshold_;
 };
 
-// Null for an id or a vector.
-const ByteView* photo_in(const Operand& operand, const Model& model) {
-  return model.verifier->needs().vector ? nullptr : std::get_if<ByteView>(&operand);
-}
-
 struct ProbeFaces {
   Encodings faces;
   std::vector<Identification> places;  // with each one's number and box
 };
 
 // `all` are the faces of a probe that is a photo.
-ProbeFaces faces_in(Comparer& comparer, const Model& model, const Operand& probe,
+ProbeFaces faces_in(Comparer& comparer, const Operand& probe,
                     const std::vector<vision::Analysis>& all, std::optional<int> only) {
-  if (photo_in(probe, model) == nullptr) {
+  if (comparer.photo_in(probe) == nullptr) {
     if (only.value_or(1) != 1)
       throw Error("face {} was asked for, but the probe is one face", *only);
     return {comparer.describe({&probe, 1}), {{.face = 1}}};
@@ -95,19 +90,19 @@ ProbeFaces faces_in(Comparer& comparer, const Model& model, const Operand& probe
 // Photos are searched on all threads.
 std::vector<ProbeFaces> faces_in(Snapshot& snapshot, const Model& model,
                                  std::span<const Operand> probes, std::optional<int> only) {
+  Comparer comparer(snapshot, model);
   const bool has_photos =
-      std::ranges::any_of(probes, [&](const Operand& probe) { return photo_in(probe, model); });
+      std::ranges::any_of(probes, [&](const Operand& probe) { return comparer.photo_in(probe); });
   const auto detector = has_photos ? choose_detector(snapshot) : nullptr;
   std::vector<std::vector<vision::Analysis>> analysed(probes.size());
   snapshot.session.job().for_each(has_photos ? probes.size() : 0, [&](size_t i) {
-    if (const ByteView* photo = photo_in(probes[i], model))
+    if (const ByteView* photo = comparer.photo_in(probes[i]))
       analysed[i] = vision::analyse_all(*photo, model.verifier->needs().parts, *detector);
   });
-  Comparer comparer(snapshot, model);
   std::vector<ProbeFaces> found;
   found.reserve(probes.size());
   for (size_t i = 0; i < probes.size(); ++i)
-    found.push_back(faces_in(comparer, model, probes[i], analysed[i], only));
+    found.push_back(faces_in(comparer, probes[i], analysed[i], only));
   return found;
 }
 

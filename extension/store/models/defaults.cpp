@@ -28,7 +28,7 @@ std::shared_ptr<const Model> default_network(Snapshot& snapshot) {
   const bool is_in_use =
       default_model_in(snapshot.database) == default_model_name &&
       snapshot.database.exists(
-          "SELECT 1 FROM main.face_models WHERE name = ?1 AND options LIKE '%\"thresholds\"%'",
+          "SELECT 1 FROM main.face_models WHERE name = ?1 AND options -> 'thresholds' IS NOT NULL",
           default_model_name);
   return is_in_use ? choose_model(snapshot, "embedding", default_model_name) : nullptr;
 }

@@ -53,7 +53,7 @@ void recall_training_photos(Snapshot& snapshot, Model& model) {
       "SELECT id FROM main.face_trained_on AS own JOIN main.face_images ON id = image_id"
       " WHERE model = ?1 ORDER BY own.fingerprint LIMIT 16",
       model.name);
-  const methods::Needs needs = model.verifier->needs();
+  const methods::Needs& needs = model.verifier->needs();
   std::vector<vision::Quality> qualities;
   for (const Image& image : read_images(snapshot, ids, needs)) {
     if (needs.met_by(image)) qualities.emplace_back(image, needs.parts);

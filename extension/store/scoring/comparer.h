@@ -38,6 +38,11 @@ class Comparer {
 
   const methods::Verifier& verifier() const { return *model_.verifier; }
 
+  // Null for an id or a vector.
+  const ByteView* photo_in(const Operand& operand) const {
+    return verifier().needs().vector ? nullptr : std::get_if<ByteView>(&operand);
+  }
+
   // Finds each face's view. Throws Error for an unknown id or an unreadable photo.
   const std::shared_ptr<Encoded>& describe(int64_t id);
   Encodings describe(std::span<const int64_t> ids);
@@ -63,14 +68,24 @@ class Comparer {
   const methods::Matcher* matcher(methods::Side side, int own_view, int other_view) const;
 
  private:
-  using Filler = std::function<void(Encoded&, const Image&)>;
+  // A template that faces are to have.
+  struct Wanted {
+    methods::Side side;
+    int other_view;
+  };
+  using Wants = std::vector<Wanted>;
+  static Wants wants(methods::Side side, std::span<const int> other_views);
 
   std::shared_ptr<Encoded> start_encoding(Image image, bool is_stored) const;
   std::shared_ptr<Encoded> describe_vector(std::vector<float> vector) const;
   // False if it needs the photo.
   bool judge(Encoded& encoded, const Image& image) const;
-  void fill_from_memory(const Encodings& faces, const Filler& fill);
-  void fill_from_photos(Encodings faces, const Filler& fill);
+  bool lacks(Encoded& encoded, Wanted wanted) const;
+  void encode(const Encodings& faces, const Wants& wants);
+  // The faces have one view.
+  void fill(std::span<const std::shared_ptr<Encoded>> faces, const Wants& wants) const;
+  void fill_from_memory(Encodings faces, const Wants& wants);
+  void fill_from_photos(Encodings faces, const Wants& wants);
   bool read_stored_template(Encoded& encoded, int probe_view);
 
   Snapshot& snapshot_;

@@ -31,7 +31,7 @@ std::shared_ptr<Encoded> Comparer::start_encoding(Image image, bool is_stored) c
   auto encoded = std::make_shared<Encoded>(
       Encoded{image.id, image.subject, image.pose_is_given ? image.pose.name : "", is_stored});
   encoded->templates.resize(2 * verifier().views().size());
-  const methods::Needs needs = verifier().needs();
+  const methods::Needs& needs = verifier().needs();
   const auto fail = [&](std::string_view cause) {
     encoded->fault =
         fmt::format("{} {}", is_stored ? fmt::format("image {}", image.id) : "a face", cause);
@@ -72,7 +72,7 @@ Encodings Comparer::describe(std::span<const int64_t> ids) {
 
 std::shared_ptr<Encoded> Comparer::describe_vector(std::vector<float> vector) const {
   check_vector(vector);
-  const std::vector<std::string> sources = verifier().needs().sources;
+  const std::vector<std::string>& sources = verifier().needs().sources;
   Image image;
   (sources.empty() || sources[0].empty() ? image.vector : image.named_vectors[sources[0]]) =
       std::move(vector);
@@ -98,7 +98,7 @@ Encodings Comparer::describe(std::span<const Operand> operands) {
       faces[i] = describe(*id);
     } else if (blob == nullptr) {
       faces[i] = describe_vector(std::get<std::vector<float>>(operands[i]));
-    } else if (verifier().needs().vector) {
+    } else if (photo_in(operands[i]) == nullptr) {
       faces[i] = describe_vector(vector_in(*blob));
     } else {
       faces[i] = cache.photo(model_.serial, static_cast<int64_t>(hash64(*blob)));
