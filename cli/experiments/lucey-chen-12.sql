@@ -5,5 +5,5 @@ WITH systems(n, system, method, settings) AS (VALUES
   (2, 'differential_patch', 'differential_patch', '{}'),
   (3, 'differential_patch, ssd', 'differential_patch', '{"form": "ssd"}'),
   (4, 'patch_whole', 'patch_whole', '{"energy": true}'),
-  (5, 'differential_patch, ours', 'differential_patch', '{"cohort": true}'),
+  (5, 'differential_patch, ours', 'differential_patch', (SELECT ours FROM additions)),
   (6, 'patch_whole, ours', 'patch_whole', (SELECT ours FROM additions)))

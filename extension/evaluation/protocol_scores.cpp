@@ -5,6 +5,7 @@
 #include <map>
 
 #include "evaluation/fold_training.h"
+#include "support/evenly_spaced.h"
 #include "support/sorted.h"
 
 namespace face::evaluation {
@@ -12,11 +13,7 @@ namespace {
 
 // Evenly spread over the world set, whose images mostly lie subject by subject.
 std::vector<int64_t> cohort_of(const ProtocolFold& fold, const ScoringOptions& options) {
-  const size_t size =
-      options.norm == Norm::none ? 0 : std::min(options.norm_size, fold.world.size());
-  std::vector<int64_t> ids(size);
-  for (size_t i = 0; i < size; ++i) ids[i] = fold.world[i * fold.world.size() / size];
-  return ids;
+  return evenly_spaced(fold.world, options.norm == Norm::none ? 0 : options.norm_size);
 }
 
 std::optional<int64_t> id_of(const Sample& sample) {

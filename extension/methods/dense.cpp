@@ -86,12 +86,14 @@ Recipe dense() {
   return {.name = "dense",
           .cropping = {.layout = crop,
                        .features = vision::orientation_maps,
-                       .cell = vision::orientation_cell},
+                       .cell = vision::orientation_cell,
+                       .sees_brightness = false},
           .settings = {flag_setting("energy", true, Tuned::yes), noise_setting("beta", 0.3),
                        noise_setting("alpha", 1), flag_setting("cohort", true, Tuned::yes),
                        direction_setting(), rank_setting(70), points_setting(5),
                        flag_setting("mirror", true), flag_setting("contrast", false)},
           .fit = fit_dense,
+          .baselines = {.floor = 0.65},
           .symmetric = is_symmetric};
 }
 

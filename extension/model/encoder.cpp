@@ -77,6 +77,11 @@ Encoder Encoder::mean_of_largest(int count) const {
   return checked({Operation::mean_of_largest, 1, {*this}, {}, {count - 1}});
 }
 
+Encoder Encoder::at_least(double floor) const {
+  return checked(
+      {Operation::at_least, length(), {*this}, by_columns(Vector::Constant(length(), floor))});
+}
+
 Encoder Encoder::resample(std::span<const int> indices, std::span<const float> weights,
                           int taps) const {
   return checked({.operation = Operation::resample,

@@ -46,6 +46,7 @@ class Encoder {
   Encoder unit_length() const;                         // x / |x|, or 0
   Encoder dot(const Encoder& other) const;             // x' y: one number
   Encoder mean_of_largest(int count) const;            // one number
+  Encoder at_least(double floor) const;                // element by element
   Encoder squared_length() const { return dot(*this); }
   Encoder quadratic(const MatrixView& form) const { return multiply(form).dot(*this); }
 

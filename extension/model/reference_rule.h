@@ -22,6 +22,9 @@ struct ReferenceRule {
   // Scaled so that the limit of novelty is 1.
   std::vector<float> whitening;
   std::vector<float> means;  // of each view, whitened
+  // For each view and each of vision::photo_changes: where that change moves a whitened appearance,
+  // scaled so that its limit is 1. Zero if the model does not mind it. Version 1 has none.
+  std::vector<float> changes;
 
   // Of an empty blob, the rule as it stands.
   static ReferenceRule parse(ByteView blob);
@@ -29,12 +32,19 @@ struct ReferenceRule {
 
   void waive_common_failures(std::span<const vision::Quality> training_photos);
 
-  // How unlike the training photos a face is: its mean squared Mahalanobis distance from the
-  // nearest view.
-  std::optional<double> novelty(const vision::Quality& quality) const;
+  // From the nearest view. The rule must have `means`.
+  struct Departure {
+    double distance = 0;  // the mean square, whitened
+    std::array<double, vision::photo_changes.size()> along{};
+  };
+  Departure departure(const vision::Quality& quality) const;
 
-  // Completes "the photo ...". Empty for a usable reference.
-  std::string_view flaw(const vision::Quality& quality) const;
+  struct Verdict {
+    std::string_view flaw;  // completes "the photo ..."; empty for a usable reference
+    // How unlike the training photos it is: in all, or by the change that it shows most.
+    std::optional<double> novelty;
+  };
+  Verdict judge(const vision::Quality& quality) const;
 };
 
 }  // namespace face::methods

@@ -4,6 +4,8 @@
 #include <mutex>
 
 #include "model/step.h"
+#include "support/error.h"
+#include "support/evenly_spaced.h"
 
 namespace face::methods {
 namespace {
@@ -20,6 +22,7 @@ class Cohort {
   struct Encoded {
     Matrix vectors;  // a column for each image
     Vector offsets;
+    std::vector<Label> labels;
   };
 
   Encoded encode(const Half& half) {
@@ -27,7 +30,8 @@ class Cohort {
     const std::lock_guard lock(mutex_);
     std::erase_if(outputs_, [](const auto& entry) { return entry.second.step.expired(); });
     share_costly_steps(half.vector, run);
-    Encoded encoded{run.output(half.vector).cast<double>(), Vector::Zero(run.size())};
+    Encoded encoded{run.output(half.vector).cast<double>(), Vector::Zero(run.size()),
+                    evenly_spaced(view_.labels, cohort_size)};
     if (half.offset) encoded.offsets = run.output(half.offset).transpose().cast<double>();
     return encoded;
   }
@@ -59,19 +63,46 @@ class Cohort {
   std::unordered_map<const Step*, Output> outputs_;
 };
 
-// The two baselines cancel the constant, and half of each face's own offset.
-Half discounted(const Half& own, const Cohort::Encoded& others, int one_in) {
-  const Encoder discount = own.vector.project(others.vectors)
-                               .plus(others.offsets)
-                               .mean_of_largest(std::max<Index>(others.offsets.size() / one_in, 1))
-                               .times(-1);
-  return {own.vector, (own.offset ? Encoder::sum({own.offset, discount}) : discount).times(0.5)};
+// The baseline that `share` of the cohort's own faces fall below, each among other people only.
+double baseline_at(double share, const Cohort::Encoded& own, const Cohort::Encoded& others,
+                   Index closest) {
+  const Matrix scores = inner_products(others.vectors, own.vectors).colwise() + others.offsets;
+  std::vector<double> baselines;
+  for (Index face = 0; face < scores.cols(); ++face) {
+    std::vector<double> strangers;
+    for (Index other = 0; other < scores.rows(); ++other) {
+      if (others.labels[other].subject != own.labels[face].subject)
+        strangers.push_back(scores(other, face));
+    }
+    const Index count = std::min(closest, std::ssize(strangers));
+    if (count == 0) continue;
+    std::ranges::partial_sort(strangers, strangers.begin() + count, std::greater());
+    baselines.push_back(own.offsets[face] + Vector::Map(strangers.data(), count).mean());
+  }
+  if (baselines.empty()) throw Error("a cohort needs the photos of more than one subject");
+  const auto place =
+      baselines.begin() + static_cast<Index>(share * static_cast<double>(baselines.size()));
+  std::ranges::nth_element(baselines, place);
+  return *place;
+}
+
+// The two baselines cancel the constant.
+Half discounted(const Half& half, const Cohort::Encoded& own, const Cohort::Encoded& others,
+                int one_in, double floor) {
+  const Index closest = std::max<Index>(others.offsets.size() / one_in, 1);
+  const auto with_offset = [&](const Encoder& number) {
+    return half.offset ? Encoder::sum({half.offset, number}) : number;
+  };
+  const Encoder baseline =
+      with_offset(half.vector.project(others.vectors).plus(others.offsets).mean_of_largest(closest))
+          .at_least(baseline_at(floor, own, others, closest));
+  return {half.vector, with_offset(baseline.times(-0.5))};
 }
 
 }  // namespace
 
 PairModel relative_to_cohort(PairModel model, const TrainingSet& training, ViewPair pair,
-                             int one_in) {
+                             int one_in, double floor) {
   const auto cohort = [&](int view) -> Cohort& {
     return *training.shared([&] { return std::make_unique<Cohort>(training.views[view]); }, view);
   };
@@ -82,8 +113,10 @@ PairModel relative_to_cohort(PairModel model, const TrainingSet& training, ViewP
   }
   for (Expert& expert : model.experts) {
     const Term term = sum_of(expert);
-    expert = {{discounted(term.gallery, cohort(pair.probe).encode(term.probe), one_in),
-               discounted(term.probe, cohort(pair.gallery).encode(term.gallery), one_in)}};
+    const Cohort::Encoded galleries = cohort(pair.gallery).encode(term.gallery);
+    const Cohort::Encoded probes = cohort(pair.probe).encode(term.probe);
+    expert = {{discounted(term.gallery, galleries, probes, one_in, floor),
+               discounted(term.probe, probes, galleries, one_in, floor)}};
   }
   return model;
 }

@@ -5,15 +5,26 @@
 // training images that resemble it, which tells how much to discount.
 #pragma once
 
+#include <optional>
+
 #include "model/pair_model.h"
 #include "training/training_set.h"
 
 namespace face::methods {
 
-// Each expert of `model`, less the mean of two baselines: for each face, its average score against
-// the closest one in `one_in` of some training images from the other view. Only the offsets change.
-// No term may have a curve.
+struct Baselines {
+  // A face's baseline is its mean score against the closest one in so many of the cohort.
+  int one_in = 10;
+  // It is at least that of this share of the cohort's own faces. A face that is far from them all,
+  // as under another lamp, would otherwise gain so much that it matched any stranger under that
+  // lamp.
+  double floor = 0.1;
+  std::optional<double> floor_within_view = 0.5;  // nothing: no baselines there
+};
+
+// Each expert of `model`, less the mean of the two faces' baselines, against some training images
+// from the other's view. Only the offsets change. No term may have a curve.
 PairModel relative_to_cohort(PairModel model, const TrainingSet& training, ViewPair pair,
-                             int one_in);
+                             int one_in, double floor);
 
 }  // namespace face::methods

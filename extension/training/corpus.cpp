@@ -238,8 +238,10 @@ PairModel Corpus::fit(size_t pair, const Settings& settings, Memo& memo, Job& jo
   const bool by_difference = is_one_view && recipe_->fit_same_view != nullptr &&
                              settings.flag("same_view_difference") && !settings.flag("shift");
   PairModel model = (by_difference ? recipe_->fit_same_view : recipe_->fit)(training, views);
-  if (!settings.flag("cohort") || (is_one_view && !recipe_->cohort_within_view)) return model;
-  return relative_to_cohort(std::move(model), training, views, recipe_->cohort_one_in);
+  const Baselines& rule = recipe_->baselines;
+  const std::optional<double> floor = is_one_view ? rule.floor_within_view : rule.floor;
+  if (!settings.flag("cohort") || !floor) return model;
+  return relative_to_cohort(std::move(model), training, views, rule.one_in, *floor);
 }
 
 }  // namespace face::methods

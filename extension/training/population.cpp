@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include "support/error.h"
+#include "support/evenly_spaced.h"
 
 namespace face::methods {
 namespace {
@@ -98,6 +99,24 @@ void place_strays(Population& population, const TrainingImages& strays) {
   for (TrainingImages& group : population.images) put_in_order(group);
 }
 
+// Someone with far more photos than the others would be most of what is learnt, and of its cost.
+// `group` is in order.
+void thin_out(TrainingImages& group) {
+  std::map<int, size_t> counts;
+  for (const TrainingImage& entry : group) ++counts[entry.label.subject];
+  std::vector<size_t> sizes;
+  for (const auto& [subject, count] : counts) sizes.push_back(count);
+  std::ranges::sort(sizes);
+  const size_t most = std::max<size_t>(32, 4 * sizes[sizes.size() / 2]);
+  TrainingImages kept;
+  for (size_t first = 0; const auto& [subject, count] : counts) {
+    std::ranges::copy(evenly_spaced(std::span(group).subspan(first, count), most),
+                      std::back_inserter(kept));
+    first += count;
+  }
+  group = std::move(kept);
+}
+
 }  // namespace
 
 std::vector<TrainedImage> Population::trained_images() const {
@@ -136,7 +155,7 @@ Population gather_population(std::span<const Image> images) {
     }
   }
   place_strays(population, strays);
-
+  for (TrainingImages& group : population.images) thin_out(group);
   return population;
 }
 

@@ -29,7 +29,7 @@ class RecipeLearner final : public Learner {
   }
 
   Traits traits() const override {
-    return {.needs = {.photo = true, .parts = {.grey = true}},
+    return {.needs = crop_needs(recipe_.cropping, CropSettings::of(settings_).preparation()),
             .symmetric = model_.symmetric,
             .uses_stand_ins = true};
   }

@@ -11,6 +11,7 @@
 
 #include "model/crop_source.h"
 #include "model/pair_model.h"
+#include "training/cohort.h"
 #include "training/settings.h"
 #include "training/trainer.h"
 #include "training/training_set.h"
@@ -45,9 +46,7 @@ struct Recipe {
   // is on and the gallery is not shifted.
   PairModel (*fit_same_view)(const TrainingSet& training, ViewPair pair) = nullptr;
 
-  // A face's baseline is its mean score against the closest one in so many of the cohort.
-  int cohort_one_in = 10;
-  bool cohort_within_view = true;  // or only between two views
+  Baselines baselines;
 
   // Whether fit() for (b, a) is fit() for (a, b) with the sides exchanged, so that one suffices.
   bool (*symmetric)(const Settings& settings) = [](const Settings&) { return true; };

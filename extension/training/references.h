@@ -2,11 +2,12 @@
 #pragma once
 
 #include "model/reference_rule.h"
+#include "model/source.h"
 #include "support/job.h"
 #include "training/population.h"
 
 namespace face::methods {
 
-ReferenceRule learn_references(const Population& population, vision::ChipParts parts, Job& job);
+ReferenceRule learn_references(const Population& population, const Needs& needs, Job& job);
 
 }  // namespace face::methods

@@ -121,7 +121,8 @@ Bytes Trainer::train(std::vector<Image> images, Job& job) && {
       *held_out_ = hand_out(trials, lines, population, plan, traits.symmetric);
   }
   if (traits.needs.photo && !info.held_out_scores.empty()) {
-    info.reference_rule = learn_references(population, traits.needs.parts, job).serialise();
+    // Tuning may have changed what the method sees.
+    info.reference_rule = learn_references(population, learner_->traits().needs, job).serialise();
   }
   const Settings chosen = learner_->describe(lines, info);
   info.options = resolved_options(method_, chosen, info);

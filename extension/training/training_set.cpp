@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "support/evenly_spaced.h"
+
 namespace face::methods {
 namespace {
 
@@ -30,10 +32,7 @@ Matrix View::images(std::span<const int> features) const {
 }
 
 Eigen::MatrixXf View::sample(Index count) const {
-  Eigen::MatrixXf images(store->rows(), std::min(count, size()));
-  for (Index i = 0; i < images.cols(); ++i)
-    images.col(i) = store->col(columns[i * size() / images.cols()]);
-  return images;
+  return (*store)(Eigen::all, evenly_spaced(columns, count));
 }
 
 GenuinePairs genuine_pairs(const View& gallery, const View& probe) {

@@ -74,11 +74,16 @@ double periodicity(const cv::Mat1f& edges) {
 
 class Portrait {
  public:
-  Portrait(const Region& region, Shape shape) : eye_distance_(face_size(shape)) {
-    for (Complex& point : shape) point = (point - to_complex(region.origin)) * region.scale;
+  Portrait(const Region& region, Shape shape, const PhotoChange& change = {})
+      : eye_distance_(face_size(shape)) {
+    for (Complex& point : shape) {
+      point = (point - to_complex(region.origin)) * region.scale;
+      point.real(point.real() * change.stretch);
+    }
     const Similarity to_crop =
         fit_similarity(shape, std::span(portrait_anchors).first(shape.size()));
-    draw(region.pixels, to_crop);
+    draw(region.pixels, to_crop, change.stretch);
+    relight(change);
     eyes_ = {to_crop(shape[0]), to_crop(shape[1])};
     const Complex middle = centroid(eyes_);
     const double nose = to_crop(shape[2]).real();
@@ -99,15 +104,35 @@ class Portrait {
                                pattern(), sharpness(), shading(), eyes(), mouth()}) {
       all.push_back(static_cast<float>(value));
     }
-    add_appearance(all);
+    std::ranges::copy(appearance(), std::back_inserter(all));
+    return all;
+  }
+
+  // The floors keep a smaller copy of a photo close to the original.
+  std::vector<float> appearance() const {
+    std::vector<float> all;
+    const auto add = [&](const cv::Mat& values, cv::Size cells, float floor) {
+      cv::Mat1f means;
+      cv::resize(values, means, cells, 0, 0, cv::INTER_AREA);
+      for (const float mean : means) all.push_back(std::log(mean + floor));
+    };
+    const cv::Mat1f slope({1, 3}, {-1, 0, 1});
+    const cv::Mat1f across = filtered(smooth_, slope);
+    const cv::Mat1f down = filtered(smooth_, slope.t());
+    for (const double angle : {0.0, CV_PI / 4, CV_PI / 2, 3 * CV_PI / 4}) {
+      add(cv::abs(cv::Mat(std::cos(angle) * across + std::sin(angle) * down)), {4, 6}, 0.3F);
+    }
+    add(levels_, {6, 8}, 4);
+    add(cv::abs(levels_ - fine_), {3, 4}, 1.5F);
+    all.push_back(static_cast<float>(5 * (1 - crop_inside_)));
     return all;
   }
 
  private:
-  void draw(const Pixels& pixels, const Similarity& to_crop) {
+  void draw(const Pixels& pixels, const Similarity& to_crop, double stretch) {
     const auto [factor, shift] = to_crop;
-    const cv::Matx23d matrix(factor.real(), -factor.imag(), shift.real(),  //
-                             factor.imag(), factor.real(), shift.imag());
+    const cv::Matx23d matrix(stretch * factor.real(), -factor.imag(), shift.real(),  //
+                             stretch * factor.imag(), factor.real(), shift.imag());
     const cv::Size size(portrait_width, portrait_height);
     cv::Mat crop;
     cv::warpAffine(as_mat(pixels), crop, matrix, size, cv::INTER_LINEAR, cv::BORDER_REPLICATE);
@@ -117,6 +142,17 @@ class Portrait {
                    cv::INTER_NEAREST);
     inside_ = cv::mean(crop, oval({31.5, 46}, 30, 38))[0];
     crop_inside_ = cv::mean(crop)[0];
+  }
+
+  void relight(const PhotoChange& change) {
+    const auto from_middle = [](int at, int size) { return 2 * float(at) / float(size) - 1; };
+    for (int y = 0; y < portrait_height; ++y) {
+      const float gain = change.gain + change.down * from_middle(y, portrait_height);
+      float* row = levels_[y];
+      for (int x = 0; x < portrait_width; ++x) {
+        row[x] = row[x] * (gain + change.across * from_middle(x, portrait_width)) + change.veil;
+      }
+    }
   }
 
   double eye_gap() const { return std::abs(eyes_[1] - eyes_[0]); }
@@ -189,24 +225,6 @@ class Portrait {
     return root_mean_square(detail, oval(mouth_, 9, 5)) / root_mean_square(detail, face_);
   }
 
-  // The floors keep a smaller copy of a photo close to the original.
-  void add_appearance(std::vector<float>& all) const {
-    const auto add = [&](const cv::Mat& values, cv::Size cells, float floor) {
-      cv::Mat1f means;
-      cv::resize(values, means, cells, 0, 0, cv::INTER_AREA);
-      for (const float mean : means) all.push_back(std::log(mean + floor));
-    };
-    const cv::Mat1f slope({1, 3}, {-1, 0, 1});
-    const cv::Mat1f across = filtered(smooth_, slope);
-    const cv::Mat1f down = filtered(smooth_, slope.t());
-    for (const double angle : {0.0, CV_PI / 4, CV_PI / 2, 3 * CV_PI / 4}) {
-      add(cv::abs(cv::Mat(std::cos(angle) * across + std::sin(angle) * down)), {4, 6}, 0.3F);
-    }
-    add(levels_, {6, 8}, 4);
-    add(cv::abs(levels_ - fine_), {3, 4}, 1.5F);
-    all.push_back(static_cast<float>(5 * (1 - crop_inside_)));
-  }
-
   double eye_distance_;
   double inside_ = 0;
   double crop_inside_ = 0;
@@ -234,6 +252,13 @@ Quality::Quality(const Image& face, ChipParts parts)
   if (numbers_.size() != quality_limits.size() + appearance_length) {
     throw Error("the table face_measurements is damaged; its rows may be deleted");
   }
+}
+
+std::vector<float> appearance_after(const PhotoChange& change, const Image& face) {
+  std::vector<float> numbers;
+  on_this_thread(
+      [&] { numbers = Portrait(face.chip->grey, shape_of(face.landmarks), change).appearance(); });
+  return numbers;
 }
 
 }  // namespace face::vision

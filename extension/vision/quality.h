@@ -35,6 +35,44 @@ inline constexpr auto quality_limits = std::to_array<QualityLimit>({
     {"mouth", "hides the mouth", 0.35F},
 });
 
+// An ordinary change of light or shape. Too mild to be a flaw, it still makes two strangers who
+// share it alike to a method that has never met it.
+struct PhotoChange {
+  std::string_view flaw;  // completes "the photo ..."
+  double deviations = 3;  // how far a reference may go, in those of the training photos
+  bool is_of_brightness = true;
+  double stretch = 1;  // of the width
+  // A grey level is multiplied by gain + across x + down y, with x and y from -1 to 1 over the
+  // face.
+  float gain = 1;
+  float across = 0;
+  float down = 0;
+  float veil = 0;  // added then
+};
+
+// Stored in models: add to the end only.
+inline constexpr auto photo_changes = std::to_array<PhotoChange>({
+    {.flaw = "is darker or brighter than the photos that this model learnt from",
+     .deviations = 2.5,
+     .gain = 0.7F},
+    {.flaw = "has more or less contrast than the photos that this model learnt from",
+     .gain = 0.7F,
+     .veil = 55},
+    {.flaw = "is lit from above or below, unlike the photos that this model learnt from",
+     .deviations = 4,
+     .down = 0.25F},
+    {.flaw = "is lit from one side, unlike the photos that this model learnt from",
+     .deviations = 4,
+     .is_of_brightness = false,
+     .across = 0.25F},
+    {.flaw = "is stretched, unlike the photos that this model learnt from",
+     .is_of_brightness = false,
+     .stretch = 1.25},
+    {.flaw = "is squeezed, unlike the photos that this model learnt from",
+     .is_of_brightness = false,
+     .stretch = 0.8},
+});
+
 class Quality {
  public:
   // How bright and how busy each part of the face is, as logarithms; and how much is cut off.
@@ -52,5 +90,8 @@ class Quality {
  private:
   std::vector<float> numbers_;
 };
+
+// Quality::appearance() of a face with a grey chip, after the change.
+std::vector<float> appearance_after(const PhotoChange& change, const Image& face);
 
 }  // namespace face::vision

@@ -1,7 +1,7 @@
 """How often strangers match at a stated 1%, when both photos share a defect.
 
 The limits were chosen on every second subject of London. This tries the others, with a `dense`
-and a `patch_whole` that learnt from the first.
+and a `patch_whole` that learnt from the first. Each has a frontal photo and a turned one.
 """
 
 from tests.bench import harness  # isort: skip
@@ -14,7 +14,11 @@ from tests.references import MODELS, add_photos, london_rows, outcomes, store_mo
 
 
 def main() -> None:
-    rows = [row for row in london_rows(unseen=True) if row["yaw"] == "0"][:52]
+    rows = [
+        row
+        for row in london_rows(unseen=True)
+        if (row["yaw"], row["expression"]) in (("0", "neutral"), ("45", "smiling"))
+    ][:60]
     print(
         "\n| Both photos | " + " | ".join(f"`{model}`: usable, let in" for model in MODELS) + " |"
     )

@@ -19,7 +19,7 @@ ADDITIONS = {
     "coefficient": COHORT | DIFFERENCE,
     "joint": DIFFERENCE,
     "differential": COHORT | DIFFERENCE,
-    "differential_patch": COHORT,
+    "differential_patch": COHORT | DIFFERENCE,
     "patch_whole": COHORT | DIFFERENCE,
 } | dict.fromkeys(["pca_lda", *FOUR], COHORT)
 YAWS = {"front": (0, 0), "45": (45, 45), "90": (90, 90), "turned": (45, 90)}

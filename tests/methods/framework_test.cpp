@@ -114,18 +114,33 @@ TEST(Cohort, SubtractsTheMeanOfBothFacesBaselines) {
       const Vector y = product(second, product(first, b));
       return 7 + (has_offsets ? -(x - y).squaredNorm() : x.dot(y));
     };
-    const auto baseline = [&](const Vector& face, const Matrix& cohort) {
-      Vector scores(cohort.cols());
-      for (Index i = 0; i < scores.size(); ++i) scores[i] = plain(face, cohort.col(i));
-      std::sort(scores.begin(), scores.end());
-      return scores.tail(scores.size() / 5).mean();
+    const auto baseline = [&](const Vector& face, const View& cohort, int except_subject) {
+      const Matrix images = cohort.images();
+      std::vector<double> scores;
+      for (Index i = 0; i < cohort.size(); ++i) {
+        if (cohort.labels[i].subject != except_subject)
+          scores.push_back(plain(face, images.col(i)));
+      }
+      std::ranges::sort(scores, std::greater());
+      return Vector::Map(scores.data(), cohort.size() / 5).mean();
     };
+    const auto median_baseline = [&](const View& own, const View& cohort) {
+      const Matrix images = own.images();
+      std::vector<double> all(own.size());
+      for (Index i = 0; i < own.size(); ++i)
+        all[i] = baseline(images.col(i), cohort, own.labels[i].subject);
+      std::ranges::sort(all);
+      return all[all.size() / 2];
+    };
+    const double gallery_floor = median_baseline(world.views[0], world.views[1]);
+    const double probe_floor = median_baseline(world.views[1], world.views[0]);
     const auto literal = [&](const Vector& a, const Vector& b) {
-      return plain(a, b) -
-             (baseline(a, world.views[1].images()) + baseline(b, world.views[0].images())) / 2;
+      return plain(a, b) - (std::max(baseline(a, world.views[1], -1), gallery_floor) +
+                            std::max(baseline(b, world.views[0], -1), probe_floor)) /
+                               2;
     };
     const PairModel model =
-        relative_to_cohort(PairModel::of(term), {world.views, settings, job, memo}, {0, 1}, 5);
+        relative_to_cohort(PairModel::of(term), {world.views, settings, job, memo}, {0, 1}, 5, 0.5);
     EXPECT_TRUE(world.scores(model, {0, 1}).isApprox(world.scores(literal, {0, 1}), 1e-3));
   }
 }

@@ -24,6 +24,13 @@ using portraits::train;
 
 constexpr std::string_view raw = R"({"tune": false, "calibrate": false})";
 
+Image darkened(Image sample, double gain) {
+  auto chip = std::make_shared<vision::Chip>(*sample.chip);
+  for (uint8_t& level : chip->grey.pixels.data) level = static_cast<uint8_t>(gain * level);
+  sample.chip = chip;
+  return sample;
+}
+
 class OwnMethod : public ::testing::TestWithParam<const char*> {};
 
 INSTANTIATE_TEST_SUITE_P(Both, OwnMethod, ::testing::Values("patch_whole", "dense"));
@@ -85,12 +92,7 @@ TEST(Training, ResolvedOptionsKeepWhatWasGivenAndReproduceTheModel) {
 TEST(Training, TuningNormalisesContrastWhereExposureVaries) {
   std::vector<Image> samples = population(40, {0, 30});
   Random random(2);
-  for (Image& sample : samples) {
-    auto chip = std::make_shared<vision::Chip>(*sample.chip);
-    const double gain = random.uniform(0.2, 1);
-    for (uint8_t& level : chip->grey.pixels.data) level = static_cast<uint8_t>(gain * level);
-    sample.chip = chip;
-  }
+  for (Image& sample : samples) sample = darkened(sample, random.uniform(0.2, 1));
   const Bytes model = train("patch_whole", samples, R"({"calibrate": false})");
   EXPECT_EQ(Json::parse(open_model(model).info.options)["contrast"], true);
 }
@@ -123,17 +125,33 @@ TEST(Training, MirrorsOnlyWhereEveryViewOfAFitHasAPartner) {
   EXPECT_FALSE(mirrors("pca_lm_lda", {-30, 0, 30, 60}, 60));
 }
 
-TEST(Training, AViewIsComparedWithItselfAsDifferentialPatchDoes) {
-  const auto same_view = [](const char* method, const char* name, const char* value) {
-    const std::string options = Options::parse(raw).with(name, value).dump();
-    return score(*load(train(method, population(6, {0}, 2), options)), portrait(900, 0),
-                 portrait(901, 0));
+TEST(Training, AViewIsComparedWithItselfByOneRuleThatIgnoresTheExposure) {
+  const auto same_view = [](const char* method, const char* by_difference, double gain) {
+    const std::string options =
+        Options::parse(raw)
+            .with("same_view_difference", by_difference)
+            .with("rank", method == std::string_view("differential_patch") ? "12" : "128")
+            .dump();
+    const auto verifier = load(train(method, population(6, {0}, 2), options));
+    const Image own = darkened(portrait(900, 0), gain);
+    return score(*verifier, own, own) - score(*verifier, own, darkened(portrait(901, 0), gain));
   };
-  const double expected = same_view("differential_patch", "rank", "12");
+  const double expected = same_view("differential_patch", "true", 1);
+  EXPECT_GT(expected, 0);
   for (const char* method : {"patch_whole", "joint"}) {
-    EXPECT_EQ(same_view(method, "same_view_difference", "true"), expected);
-    EXPECT_NE(same_view(method, "same_view_difference", "false"), expected);
+    EXPECT_EQ(same_view(method, "true", 1), expected);
+    EXPECT_NEAR(same_view(method, "true", 0.6) / expected, 1, 0.03);
+    EXPECT_GT(std::abs(same_view(method, "false", 0.6) / same_view(method, "false", 1) - 1), 0.3);
   }
+}
+
+TEST(Training, ThinsOutSomeoneWithFarMorePhotosThanTheOthers) {
+  std::vector<Image> samples = population(5, {0});
+  for (int copy = 0; copy < 50; ++copy) {
+    samples.push_back(samples.front());
+    samples.back().fingerprint += std::to_string(copy);
+  }
+  EXPECT_EQ(open_model(train("pca_lda", samples, raw)).info.images.size(), 4U + 32U);
 }
 
 TEST(Training, LeavesOutSamplesWithoutAFace) {

@@ -112,3 +112,21 @@ def test_strangers_who_share_a_defect_stay_apart(database, defect):
     ids = add_photos(database, [(row["subject"], spoilt(row, *defect)) for row in rows])
     for model in ("default", "dense"):
         assert outcomes(database, model, ids, ids).let_in <= 0.03
+
+
+@pytest.mark.parametrize(
+    ("change", "reason"),
+    [
+        (("dim", 0.6), "darker or brighter"),
+        (("haze", 0.75), "contrast"),
+        (("side light", 0.5), "from one side"),
+        (("stretched", 1.33), "stretched"),
+    ],
+    ids=str,
+)
+def test_strangers_who_share_a_mild_change_stay_apart(database, change, reason):
+    rows = [row for row in within_45(london_rows(unseen=True)) if row["expression"] == "neutral"]
+    ids = add_photos(database, [(row["subject"], spoilt(row, *change)) for row in rows[:75]])
+    assert max(rates.let_in for rates in measured(database, change, ids).values()) <= 0.03
+    reasons = [database.value("SELECT reason FROM face_quality(?, 'patch_whole')", i) for i in ids]
+    assert any(reason in (found or "") for found in reasons)

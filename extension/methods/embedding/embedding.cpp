@@ -93,7 +93,9 @@ class EmbeddingLearner final : public Learner {
     const std::vector<Round> rounds = make_rounds(population, settings_.integer("seed"));
     size_t folds = 0;
     for (const Round& round : rounds) folds += round.size();
-    const Recipe recipe{.fit = fit_embedding, .pools_views = true};
+    const Recipe recipe{.fit = fit_embedding,
+                        .baselines = {.floor = 0, .floor_within_view = 0},
+                        .pools_views = true};
     CrossValidation validation(
         {recipe, population, plan}, rounds,
         std::max<size_t>(1000, most_held_out_scores / (plan.size() * folds)));

@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "model/member_source.h"
+#include "support/evenly_spaced.h"
 #include "training/held_out.h"
 
 namespace face::methods {
@@ -92,9 +93,10 @@ std::vector<Scored> ask(const Matcher& matcher, const PairImages& images,
 
 Matrix ask_about_themselves(std::span<const Matcher* const> matchers,
                             const std::vector<TrainingImage>& images, Job& job) {
-  Matrix scores(matchers.size(), std::min(Learner::self_scored_photos, std::ssize(images)));
+  const std::vector<TrainingImage> some = evenly_spaced(images, Learner::self_scored_photos);
+  Matrix scores(matchers.size(), some.size());
   job.for_each(scores.cols(), [&](size_t i) {
-    const Image& image = *images[i * images.size() / scores.cols()].image;
+    const Image& image = *some[i].image;
     for (Index member = 0; member < scores.rows(); ++member) {
       const Matcher& matcher = *matchers[member];
       scores(member, i) = matcher.score(matcher.encode(image, Side::gallery).data(),

@@ -14,7 +14,7 @@ Recipe discriminant_recipe(Recipe recipe, bool mirror) {
   recipe.cropping = {kim_kittler_crop};
   recipe.identifies = true;
   // There the distances are small, and baselines would move a face more than its own likeness does.
-  recipe.cohort_within_view = false;
+  recipe.baselines.floor_within_view.reset();
   recipe.settings.insert(recipe.settings.begin(), noise_setting("beta", 0.03));
   recipe.settings.push_back(integer_setting("dimensions", 32, 1, 1024, {16, 32, 64, 128}));
   // Last, since the other settings must suit the number of classes before it can be judged.

@@ -30,28 +30,27 @@ Vector coefficient_variances(const View& view, const Patch& patch) {
   return Matrix::Map(coefficients.data(), side * side, view.size()).cwiseAbs2().rowwise().mean();
 }
 
-// A column of pixels for each of the `count` coefficients of largest variance.
-Matrix strongest_cosines(const Patch& patch, const Vector& variances, Index count) {
-  const std::vector<Index> order = largest_first(variances);
-  const Matrix cosines = cosines_over(patch);
-  const Index side = cosines.rows();
-  return Matrix::NullaryExpr(side * side, std::min(count, side * side), [&](Index pixel, Index k) {
-    return cosines(order[k] % side, pixel / side) * cosines(order[k] / side, pixel % side);
-  });
-}
-
 }  // namespace
 
-const DifferenceFeatures& dct_features(const TrainingSet& training, ViewPair pair,
-                                       const Patch& patch) {
-  const int rank = training.settings.integer("rank");
+Matrix strongest_cosines(const TrainingSet& training, ViewPair pair, const Patch& patch, int rank) {
   const auto variances = [&](int view) -> const Vector& {
     return training.shared([&] { return coefficient_variances(training.views[view], patch); }, view,
                            patch.front(), patch.size());
   };
+  const std::vector<Index> order = largest_first(variances(pair.gallery) + variances(pair.probe));
+  const Matrix cosines = cosines_over(patch);
+  const Index side = cosines.rows();
+  return Matrix::NullaryExpr(
+      side * side, std::min<Index>(rank, side * side), [&](Index pixel, Index k) {
+        return cosines(order[k] % side, pixel / side) * cosines(order[k] / side, pixel % side);
+      });
+}
+
+const DifferenceFeatures& dct_features(const TrainingSet& training, ViewPair pair,
+                                       const Patch& patch) {
+  const int rank = training.settings.integer("rank");
   const auto compute = [&] {
-    const Matrix basis =
-        strongest_cosines(patch, variances(pair.gallery) + variances(pair.probe), rank);
+    const Matrix basis = strongest_cosines(training, pair, patch, rank);
     const auto features = [&](int view) {
       return inner_products(basis, training.views[view].images(patch));
     };

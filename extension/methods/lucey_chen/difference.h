@@ -10,6 +10,11 @@ namespace face::methods {
 struct DifferenceFeatures {
   Encoder encoder;
   PairMoments moments;
+
+  // False for a patch of a blank backdrop, say.
+  bool vary() const {
+    return moments.gallery.trace() + moments.probe.trace() > negligible_variance;
+  }
 };
 
 // A Gaussian for genuine pairs against one for independent images, each widened by `beta`.

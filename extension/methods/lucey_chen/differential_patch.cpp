@@ -2,6 +2,7 @@
 // the patches taken as independent.
 #include "methods/lucey_chen/dct_patch.h"
 #include "methods/lucey_chen/recipes.h"
+#include "methods/lucey_chen/same_view.h"
 #include "methods/lucey_chen/ssd_patch.h"
 #include "support/error.h"
 
@@ -12,9 +13,7 @@ namespace {
 std::optional<Term> patch_ratio(const TrainingSet& training, ViewPair pair, const Patch& patch) {
   if (training.settings.choice("form") == "ssd") return ssd_ratio(training, pair, patch);
   const DifferenceFeatures& features = dct_features(training, pair, patch);
-  if (features.moments.gallery.trace() + features.moments.probe.trace() <= negligible_variance) {
-    return std::nullopt;
-  }
+  if (!features.vary()) return std::nullopt;
   return difference_ratio(features, training.settings.number("beta"));
 }
 
@@ -55,7 +54,10 @@ Recipe differential_patch() {
           .settings = {noise_setting("beta", 1), choice_setting("form", {"dct", "ssd"}),
                        patch_sizes_setting({16}), rule_setting(), rank_setting(32),
                        cohort_unless_ssd()},
-          .fit = fit_differential_patch};
+          .fit = fit_differential_patch,
+          .fit_same_view = [](const TrainingSet& training, ViewPair pair) {
+            return same_view_model(training, pair, training.settings.integer("rank"));
+          }};
 }
 
 }  // namespace face::methods

@@ -12,8 +12,9 @@ namespace {
 // Components kept of each patch. The rest drown in the noise that its covariances are given.
 constexpr Index patch_rank = 40;
 
-// Raw scores fall so steeply that only the very closest training images say anything of a face.
-constexpr int cohort_one_in = 20;
+// Raw scores fall so steeply that only the very closest training images say anything of a face, and
+// that a low baseline is a large gain.
+constexpr Baselines baselines{.one_in = 20, .floor = 0.65};
 
 const Description& whole_of(const TrainingSet& training, int view) {
   const Description& plain = training.shared(
@@ -79,7 +80,7 @@ Recipe patch_whole() {
                        direction_setting(), rule_setting()},
           .fit = fit_patch_whole,
           .fit_same_view = fit_same_view,
-          .cohort_one_in = cohort_one_in,
+          .baselines = baselines,
           .symmetric = is_symmetric};
 }
 

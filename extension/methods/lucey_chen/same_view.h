@@ -10,8 +10,11 @@
 
 namespace face::methods {
 
-// As `differential_patch` with its fixed settings, in a template of about 2 x `rank` numbers at
-// most.
+// The differential-patch method on patches that are freed of their light. Each keeps that many
+// cosine coefficients, but from 3 to 32.
+PairModel same_view_model(const TrainingSet& training, ViewPair pair, int coefficients);
+
+// The same, in a template of about 2 x `rank` numbers.
 PairModel fit_same_view(const TrainingSet& training, ViewPair pair);
 
 }  // namespace face::methods

@@ -14,7 +14,8 @@ Assessment assess_image(Snapshot& snapshot, const methods::ReferenceRule& rule,
                                               : no_face_flaw(snapshot)};
   }
   const vision::Quality quality(image, needs.parts);
-  return {std::string(rule.flaw(quality)), quality, rule.novelty(quality)};
+  const auto [flaw, novelty] = rule.judge(quality);
+  return {std::string(flaw), quality, novelty};
 }
 
 // Its quality is enough, if that is stored.

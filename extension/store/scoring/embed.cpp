@@ -40,7 +40,7 @@ std::vector<Embedded> embed_images(Snapshot& snapshot, const Model& model,
       if (!needs.met_by(images[i])) return;
       embedded[first + i] = {
           source.unit_vector(images[i]),
-          !needs.photo || methods::ReferenceRule().flaw({images[i], needs.parts}).empty()};
+          !needs.photo || methods::ReferenceRule().judge({images[i], needs.parts}).flaw.empty()};
     });
   }
   return embedded;
