@@ -66,7 +66,7 @@ enable_testing()
 add_subdirectory(extension)
 add_subdirectory(loader)
 add_subdirectory(cli)
-include(package/install.cmake)
+include(extension/package/install.cmake)
 
 if(FACE_TESTS)
   add_subdirectory(tests)

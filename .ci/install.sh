@@ -2,7 +2,7 @@
 # The stage `install`: installs the last commit in every way, deletes its source and build trees,
 # and then uses each installation.
 
-source package/bundle.sh
+source extension/package/bundle.sh
 
 install_in_every_way() (
   git clone --quiet . "$scratch/source"

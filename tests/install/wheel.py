@@ -272,7 +272,7 @@ def test_every_library_has_its_notice():
 
 def test_packaging_refuses_a_library_that_is_not_vetted(tmp_path):
     (tmp_path / "libjbig-0123abcd.so.0").write_bytes(b"\x7fELF")
-    command = [sys.executable, ROOT / "package/notices.py", tmp_path, tmp_path]
+    command = [sys.executable, ROOT / "extension/package/notices.py", tmp_path, tmp_path]
     done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 1
     assert "nobody has vetted the licence of libjbig-0123abcd.so.0" in done.stderr

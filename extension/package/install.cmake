@@ -7,7 +7,7 @@ get_directory_property(cascade_notices DIRECTORY extension/vision DEFINITION cas
 get_directory_property(matio_soname DIRECTORY loader DEFINITION matio_soname)
 
 if(SKBUILD)
-  include(package/wheel.cmake)
+  include(extension/package/wheel.cmake)
 else()
-  include(package/system.cmake)
+  include(extension/package/system.cmake)
 endif()

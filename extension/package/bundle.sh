@@ -65,7 +65,7 @@ rebuild_libraries() {
 # make_wheel FOLDER
 make_wheel() {
   local tools=$bundle/venv/bin work=$bundle/wheel
-  require_python "$bundle/venv" package/requirements.txt
+  require_python "$bundle/venv" extension/package/requirements.txt
   rebuild_libraries
   rm -rf "$work"
   say "building the wheel"
@@ -76,6 +76,6 @@ make_wheel() {
     --zip-compression-level 0 --wheel-dir "$work/repaired" "$work"/plain/*.whl 2>"$work/log" ||
     fail "auditwheel failed: $(cat "$work/log")"
   "$tools/python" -m wheel unpack --dest "$work/unpacked" "$work"/repaired/*.whl >/dev/null
-  "$tools/python" package/notices.py "$work"/unpacked/* "$bundle/lib"
+  "$tools/python" extension/package/notices.py "$work"/unpacked/* "$bundle/lib"
   "$tools/python" -m wheel pack --dest-dir "$1" "$work"/unpacked/* >/dev/null
 }

@@ -103,7 +103,7 @@ def write_notices(folder: Path, parts: list[tuple[str, str, Source]]) -> None:
 def main(wheel: Path, rebuilt: Path) -> None:
     libraries = third_party_libraries(wheel)
     if unvetted := [file for file in libraries if library_name(file) not in VETTED["shared"]]:
-        sys.exit(f"nobody has vetted the licence of {', '.join(unvetted)}: see package/vetted.toml")
+        sys.exit(f"nobody has vetted the licence of {', '.join(unvetted)}: see vetted.toml")
     parts = [
         (file, VETTED["shared"][library_name(file)], library_source(file, rebuilt))
         for file in libraries

@@ -1,5 +1,5 @@
 # What the wheel holds. All lies in the Python package, apart from the launcher on the PATH.
-add_executable(launcher package/launcher.cpp)
+add_executable(launcher extension/package/launcher.cpp)
 target_compile_definitions(launcher PRIVATE FACE_VERSION="${SKBUILD_PROJECT_VERSION}")
 install(PROGRAMS $<TARGET_FILE:launcher> DESTINATION ${SKBUILD_SCRIPTS_DIR} RENAME sqlite-face)
 install(TARGETS face face_core sqlite-face DESTINATION sqlite_face)
@@ -11,7 +11,7 @@ if(NOT FACE_BUNDLE)
 endif()
 
 # OpenCV's static libraries, less what none of our calls reaches.
-add_library(opencv_alone OBJECT package/opencv_alone.cpp)
+add_library(opencv_alone OBJECT extension/package/opencv_alone.cpp)
 target_include_directories(opencv_alone SYSTEM PRIVATE ${opencv_headers})
 target_link_libraries(face_vision PUBLIC tbb z)
 foreach(target face_core sqlite-face)
