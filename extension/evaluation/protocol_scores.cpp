@@ -146,6 +146,7 @@ bool ProtocolScores::next_split() {
     samples.gallery = samples_of(database, trials().gallery);
     samples.probes = samples_of(database, trials().probes);
   }
+  if (by_pose) std::ranges::stable_sort(samples.probes, {}, &Sample::pose);
   find_claims(samples.gallery);
   scorer_.emplace(snapshot_, *model_, options_, std::move(samples));
   lists_templates_ =

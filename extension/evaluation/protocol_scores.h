@@ -41,6 +41,7 @@ class ProtocolScores {
 
   // Told of each fold's model, and of how it is used, before the fold's first trial.
   std::function<void(const std::string& fold, ByteView model, const ScoringOptions&)> on_fold;
+  bool by_pose = false;  // a split's probes come pose by pose, and not in the protocol's order
 
  private:
   const FoldSplit& trials() const { return fold_.splits[split_]; }

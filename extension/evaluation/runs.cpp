@@ -58,6 +58,7 @@ int64_t store_run(store::Session& session, const store::Run& run) {
   store::write(session.database, [&] {
     ProtocolScores scores(session,
                           {run.protocol, run.method, Options::parse(run.options), run.model});
+    scores.by_pose = true;  // as the report reads them
     FoldRecords folds;
     scores.on_fold = std::bind_front(&FoldRecords::add, &folds);
     store::replace_trials(session.database, run.name, [&](store::ScoreInserter& inserter) {
