@@ -105,6 +105,7 @@ void thin_out(TrainingImages& group) {
   std::map<int, size_t> counts;
   for (const TrainingImage& entry : group) ++counts[entry.label.subject];
   std::vector<size_t> sizes;
+  sizes.reserve(counts.size());
   for (const auto& [subject, count] : counts) sizes.push_back(count);
   std::ranges::sort(sizes);
   const size_t most = std::max<size_t>(32, 4 * sizes[sizes.size() / 2]);
