@@ -20,7 +20,6 @@ class NpyArray {
 
   const std::string& shape() const { return shape_; }  // as the file writes it
   bool holds_text() const { return type_ == nullptr; }
-  bool holds_floats() const { return type_ != nullptr && type_->npy_code.starts_with('f'); }
 
   // An array of one dimension is one row.
   size_t rows() const { return rows_; }
