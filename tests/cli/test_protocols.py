@@ -105,9 +105,14 @@ def test_a_cohort_stands_in_for_the_opponents_pose(small):
              FROM face_evaluate('demo', '', '{"norm": "z"}', 'demo') LIMIT 70"""
     cohort = """SELECT face_verify(?, id) FROM face_protocol_images
                 JOIN face_images ON id = image_id WHERE role = 'world' AND pose = ?"""
-    for gallery, probe, pose, score in small.rows(sql):
-        scores = np.array(small.column(cohort, gallery, pose))
+    trials = small.rows(sql)
+    assert sum(score is not None for *_, score in trials) >= 60
+    for gallery, probe, pose, score in trials:
+        scores = np.array([one for one in small.column(cohort, gallery, pose) if one is not None])
         raw = small.value("SELECT face_verify(?, ?)", gallery, probe)
+        if raw is None:  # neither is a usable reference
+            assert score is None
+            continue
         assert score == pytest.approx((raw - scores.mean()) / scores.std())
 
 
