@@ -59,7 +59,7 @@ class DotBlock {
 
   // Column by column. `length` is at least running_sums.
   [[gnu::always_inline]] static void run(const float* const* rows, const float* const* columns,
-                                         size_t length, Floats& products) {
+                                         size_t length, Floats* products) {
     constexpr size_t registers = running_sums / Width;
     Floats sums[registers][Width];
     for (size_t r = 0; r < registers; ++r) add_up(rows, columns, length, r * Width, sums[r]);
@@ -70,12 +70,13 @@ class DotBlock {
       }
     }
     fold_all<Width>(sums[0], std::make_index_sequence<Width>());
-    products = sums[0][0];
+    *products = sums[0][0];
   }
 
  private:
-  [[gnu::always_inline]] static const Floats& at(const float* numbers) {
-    return *reinterpret_cast<const Floats*>(numbers);
+  // Not a reference, through which clang would assume that the numbers are aligned.
+  [[gnu::always_inline]] static const Floats* at(const float* numbers) {
+    return reinterpret_cast<const Floats*>(numbers);
   }
 
   // One register's share of the running sums, from `first`.
@@ -86,15 +87,15 @@ class DotBlock {
     for (; done + running_sums <= length; done += running_sums) {
       FACE_UNROLL
       for (size_t i = 0; i < Width; ++i) {
-        sums[i] += at(rows[i % height] + done + first) * at(columns[i / height] + done + first);
+        sums[i] += *at(rows[i % height] + done + first) * *at(columns[i / height] + done + first);
       }
     }
     if (done < length) {
       const size_t last = length - running_sums + first;
       FACE_UNROLL
       for (size_t i = 0; i < Width; ++i) {
-        sums[i] += at(rows[i % height] + last) * at(ramp.data() + length - done + first) *
-                   at(columns[i / height] + last);
+        sums[i] += *at(rows[i % height] + last) * *at(ramp.data() + length - done + first) *
+                   *at(columns[i / height] + last);
       }
     }
     FACE_UNROLL
@@ -134,7 +135,7 @@ struct DotTable {
         for (size_t c = 0; c < Block::width; ++c)
           some_columns[c] = columns.numbers + (left + c) * length;
         typename Block::Floats block;
-        Block::run(some_rows, some_columns, length, block);
+        Block::run(some_rows, some_columns, length, &block);
         FACE_UNROLL
         for (size_t i = 0; i < Width; ++i) {
           const size_t r = i % Block::height;
