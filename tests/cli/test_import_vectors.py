@@ -79,7 +79,7 @@ FRAME = pd.DataFrame(VECTORS, index=NAMES)
         FRAME.to_csv(sep=";", decimal=","),
         FRAME.add_prefix("f").rename_axis("Path").reset_index().to_csv(sep="\t"),
         pd.DataFrame({"name": NAMES, "embedding": VECTORS.tolist()}).to_csv(index=False),
-        gzip.compress(FRAME.to_csv().encode()),
+        gzip.compress(FRAME.to_csv().encode(), mtime=0),
     ],
 )
 def test_tables(path, tmp_path, text):
