@@ -1,7 +1,7 @@
 # One libFuzzer program per *_fuzzer.cpp (docs/development.md). Builds that cannot link libFuzzer
 # still compile them, so that they never fall behind the code.
 add_library(face_fuzzing STATIC blob.cpp folder.cpp host.cpp)
-target_link_libraries(face_fuzzing PUBLIC face_support SQLite::SQLite3)
+target_link_libraries(face_fuzzing PUBLIC face_support SQLite3::SQLite3)
 set_source_files_properties(host.cpp PROPERTIES
                             COMPILE_DEFINITIONS FACE_EXTENSION="${PROJECT_BINARY_DIR}/face.so")
 

@@ -13,16 +13,16 @@ import zipfile
 from fnmatch import fnmatch
 from pathlib import Path
 
-VERSION = "2026.5.0"
-ABI = "2650"
+VERSION = "2026.5.1"
+ABI = "2651"
 WHEELS = {
     "x86_64": (
         "manylinux_2_28_x86_64",
-        "8cd1463a43b83c481f22dbdb661da9d8e8d8a59435a0f37ce2e877c624671778",
+        "edbdf0c106b3bd6c303efb890994cb3c9e5d603c0b694aa4b5e18f7205ac99e6",
     ),
     "aarch64": (
         "manylinux_2_35_aarch64",
-        "f3540dd4909b6eabc2386b0ff6d1cc0d959f04ceab209ff7937bff057e373a87",
+        "089ae7a6e2a0b934056e2ac89f447b667e07a328e9ba72a7671425794bbc9b4e",
     ),
 }
 LIBRARIES = (".so.*", "_c.so.*", "_*_cpu_plugin.so", "_onnx_frontend.so.*", "_ir_frontend.so.*")
