@@ -11,6 +11,7 @@ endif()
 option(FACE_TESTS "Build the tests" OFF)
 option(FACE_WERROR "Treat compiler warnings as errors" OFF)
 set(FACE_SANITIZE "" CACHE STRING "address (with UBSan and the fuzzers) or thread; needs clang")
+option(FACE_PORTABLE "For packages: link OpenCV and the C++ library statically" OFF)
 set(FACE_BUNDLE "" CACHE PATH "For `./run package`: the folder of libraries rebuilt for the wheel")
 
 if(NOT CMAKE_BUILD_TYPE)

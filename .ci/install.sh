@@ -10,6 +10,8 @@ install_in_every_way() (
   # With -Werror, and a build folder of the usual depth, the compiler's commands match ccache's.
   export SKBUILD_CMAKE_DEFINE=FACE_WERROR=ON
   configure build -DFACE_WERROR=ON
+  compile build face sqlite-face
+  configure build-deb -DFACE_WERROR=ON
 
   ./run package >/dev/null
   mv dist "$scratch"

@@ -23,7 +23,8 @@ update_own_apt() {
 }
 
 # rebuild SOURCE_PACKAGE TARGET SONAME VERSION_SCRIPT [CMAKE_OPTION...]
-# Builds a library from the system's newest source package, with its security patches.
+# Builds a library from the system's newest source package, with its security patches. These
+# predate CMake 4 and C23.
 rebuild() (
   local package=$1 target=$2 soname=$3 description folder
   mkdir -p "$bundle/sources" "$bundle/lib"
@@ -38,6 +39,7 @@ rebuild() (
   echo "$4" >exports.map
   {
     configure built -DCMAKE_BUILD_TYPE=Release -DBUILD_SHARED_LIBS=ON -DCMAKE_SKIP_RPATH=ON \
+      -DCMAKE_POLICY_VERSION_MINIMUM=3.5 -DCMAKE_C_STANDARD=17 \
       -DCMAKE_C_FLAGS_RELEASE="-O2 -DNDEBUG -fstack-protector-strong -D_FORTIFY_SOURCE=2" \
       -DCMAKE_SHARED_LINKER_FLAGS="-s -Wl,--as-needed,--gc-sections,-z,relro ${4:+-Wl,--version-script=../exports.map}" \
       "${@:5}" && compile built "$target"
@@ -71,7 +73,8 @@ make_wheel() {
   say "building the wheel"
   # A folder beside build/ gives the compiler the same relative paths, and so ccache's objects.
   "$tools/python" -m pip wheel --quiet --wheel-dir "$work/plain" . \
-    --config-settings=build-dir=build-wheel --config-settings=cmake.define.FACE_BUNDLE="$bundle/lib"
+    --config-settings=build-dir=build-wheel --config-settings=cmake.define.FACE_PORTABLE=ON \
+    --config-settings=cmake.define.FACE_BUNDLE="$bundle/lib"
   PATH=$tools:$PATH AUDITWHEEL_LD_LIBRARY_PATH=$bundle/lib auditwheel repair \
     --zip-compression-level 0 --wheel-dir "$work/repaired" "$work"/plain/*.whl 2>"$work/log" ||
     fail "auditwheel failed: $(cat "$work/log")"

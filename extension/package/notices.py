@@ -23,6 +23,7 @@ sqlite-face is under the MIT licence. This wheel also holds the code below, each
 SOURCE.txt in this folder has each source package's notices, and common/ the licences that they
 cite. Those notices cover whole source packages, and so also files that are not in this wheel.
 
+Parts of GCC's C++ library are compiled in, under the GCC Runtime Library Exception.
 OpenVINO is under Apache-2.0: see sqlite_face/openvino/licences. OpenCV's Haar cascades are under
 the terms in haar-cascades.txt. This software is based in part on the work of the Independent JPEG
 Group.

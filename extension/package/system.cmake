@@ -5,6 +5,10 @@ install(TARGETS sqlite-face DESTINATION bin)
 install(DIRECTORY docs DESTINATION share/doc/sqlite-face)
 install(FILES README.md ${cascade_notices} DESTINATION share/doc/sqlite-face)
 install(FILES LICENSE DESTINATION share/doc/sqlite-face RENAME copyright)
+if(FACE_PORTABLE)
+  install(FILES /usr/share/doc/libopencv-core-dev/copyright DESTINATION share/doc/sqlite-face
+          RENAME opencv.txt)
+endif()
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "the sqlite-face authors")

@@ -10,15 +10,6 @@ if(NOT FACE_BUNDLE)
   return()
 endif()
 
-# OpenCV's static libraries, less what none of our calls reaches.
-add_library(opencv_alone OBJECT extension/package/opencv_alone.cpp)
-target_include_directories(opencv_alone SYSTEM PRIVATE ${opencv_headers})
-target_link_libraries(face_vision PUBLIC tbb z)
-foreach(target face_core sqlite-face)
-  target_link_libraries(${target} PRIVATE opencv_alone)
-  target_link_options(${target} PRIVATE LINKER:--gc-sections)
-endforeach()
-
 # auditwheel cannot see the libraries that the command line opens on use. They go beside it, under
 # the names that it asks for, and auditwheel adds what they need in turn.
 get_directory_property(matio_file DIRECTORY loader DEFINITION matio_file)

@@ -1,7 +1,7 @@
 # Debian ships OpenCV's CMake files only with libopencv-dev, which installs every module.
 find_path(opencv_headers opencv2/core.hpp PATH_SUFFIXES opencv4 REQUIRED)
 foreach(module objdetect imgproc core)
-  if(FACE_BUNDLE)
+  if(FACE_PORTABLE)
     find_library(opencv_${module} libopencv_${module}.a REQUIRED)
   else()
     find_library(opencv_${module} opencv_${module} REQUIRED)
