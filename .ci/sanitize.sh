@@ -5,13 +5,17 @@ sanitized=build/sanitized
 fuzz_folder=$sanitized/fuzz
 mapfile -t fuzzers < <(basename -s _fuzzer.cpp tests/fuzz/*_fuzzer.cpp)
 
+clang_packages=("clang-$llvm" "libclang-rt-$llvm-dev" "llvm-$llvm")
+
+configure_for_clang() { CXX=clang++-$llvm CXXFLAGS=$(same_library_as_gcc) configure "$@"; }
+
 # Debian's TBB opens a library in a way that the sanitizers refuse. OpenVINO's own can be told not to.
 tolerant_tbb() { TBB_ENABLE_SANITIZERS=1 LD_LIBRARY_PATH=$PWD/build/openvino/sanitizers "$@"; }
 
 build_sanitized() {
-  configure_with_tests clang libclang-rt-dev llvm
+  configure_with_tests "${clang_packages[@]}"
   compile build face sqlite-face
-  CXX=clang++ configure "$sanitized" -DFACE_SANITIZE=address -DFACE_TESTS=ON -DFACE_WERROR=ON
+  configure_for_clang "$sanitized" -DFACE_SANITIZE=address -DFACE_TESTS=ON -DFACE_WERROR=ON
   compile "$sanitized" "$@"
 }
 
@@ -48,8 +52,8 @@ stage_sanitize() {
 }
 
 stage_threads() {
-  configure_with_tests clang libclang-rt-dev llvm
-  CXX=clang++ configure build/threads -DFACE_SANITIZE=thread -DFACE_WERROR=ON
+  configure_with_tests "${clang_packages[@]}"
+  configure_for_clang build/threads -DFACE_SANITIZE=thread -DFACE_WERROR=ON
   compile build/threads sqlite-face
   FACE_BUILD=build/threads TSAN_OPTIONS="halt_on_error=1 ignore_noninstrumented_modules=1" \
     tolerant_tbb quick_tests tests/cli/test_threads.py

@@ -21,11 +21,8 @@ void add_database_options(CLI::App& app, DatabaseOptions& options) {
 }
 
 void add_format_options(CLI::App& app, Format& format) {
-  CLI::Option* csv = app.add_flag_callback(
-      "--csv", [&] { format = Format::csv; }, "Print CSV");
-  app.add_flag_callback(
-         "--json", [&] { format = Format::json; }, "Print JSON")
-      ->excludes(csv);
+  CLI::Option* csv = app.add_flag_callback("--csv", [&] { format = Format::csv; }, "Print CSV");
+  app.add_flag_callback("--json", [&] { format = Format::json; }, "Print JSON")->excludes(csv);
 }
 
 }  // namespace face::cli

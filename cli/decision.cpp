@@ -1,5 +1,7 @@
 #include "cli/decision.h"
 
+#include <ranges>
+
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
@@ -61,8 +63,8 @@ std::vector<std::vector<store::Identification>> identify(store::Session& session
                                                          const std::string& gallery,
                                                          std::span<const NamedFace> probes,
                                                          const DecisionOptions& options) {
-  std::vector<store::Operand> operands(probes.size());
-  std::ranges::transform(probes, operands.begin(), &NamedFace::operand);
+  std::vector<store::Operand> operands(std::from_range,
+                                       probes | std::views::transform(&NamedFace::operand));
   store::Snapshot snapshot(session);
   const auto model = choose_model(snapshot, "", options.model);
   return identify(snapshot, *model, gallery, operands, options.deciding());

@@ -11,7 +11,7 @@ namespace {
 // The fewest letters to add, drop or change.
 size_t edit_distance(std::string_view a, std::string_view b) {
   std::vector<size_t> costs(b.size() + 1);
-  std::iota(costs.begin(), costs.end(), 0);
+  std::ranges::iota(costs, 0);
   for (const char letter : a) {
     size_t diagonal = costs[0]++;
     for (size_t i = 1; i < costs.size(); ++i) {
@@ -57,7 +57,7 @@ std::string suggestion(const CLI::App& program, std::span<char*> arguments) {
       if (!command->get_name().empty()) commands.push_back(command->get_name());
     }
     if (commands.empty()) continue;
-    if (std::ranges::count(commands, word) == 0) return nearest_of(commands, word);
+    if (!std::ranges::contains(commands, word)) return nearest_of(commands, word);
     app = app->get_subcommand(std::string(word));
   }
   return {};

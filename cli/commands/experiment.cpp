@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <ranges>
 
 #include "cli/command.h"
 #include "cli/render/figures.h"
@@ -115,8 +116,8 @@ void print_overlap(store::Session& session, const Request& request) {
 void run(const Request& request) {
   if (request.print_sql && request.names.empty()) throw Error("--sql needs DB PROTOCOL NAME");
   if (request.names.empty()) return list_experiments(request.format);
-  std::vector<Experiment> chosen(request.names.size());
-  std::ranges::transform(request.names, chosen.begin(), find_experiment);
+  std::vector<Experiment> chosen(std::from_range,
+                                 request.names | std::views::transform(find_experiment));
   Connection connection(request.database, Access::existing);
   store::Database& database = connection.database();
   for (const Experiment& experiment : chosen) {

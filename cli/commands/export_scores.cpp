@@ -1,4 +1,5 @@
 // sqlite-face export scores: writes a run in bob's CSV format.
+#include <algorithm>
 #include <cmath>
 
 #include "cli/command.h"
@@ -29,7 +30,7 @@ constexpr std::string_view trials_sql = R"(
 // bob keeps each split in a file of its own.
 std::string choose_split(store::Database& database, const Request& request) {
   const std::vector<std::string> splits = report::splits_of(database, request.run);
-  if (request.split ? std::ranges::count(splits, *request.split) == 0 : splits.size() > 1) {
+  if (request.split ? !std::ranges::contains(splits, *request.split) : splits.size() > 1) {
     throw Error("run {} has the splits {}; choose one with --split", quote(request.run),
                 quote(splits));
   }

@@ -80,8 +80,8 @@ void write_figures(const report::Report& report, const std::filesystem::path& fo
 
 std::vector<std::filesystem::path> inputs_of(const loader::ScoreFiles& scores) {
   std::vector<std::filesystem::path> inputs = scores.files;
-  inputs.insert(inputs.end(), scores.genuine.begin(), scores.genuine.end());
-  inputs.insert(inputs.end(), scores.impostor.begin(), scores.impostor.end());
+  inputs.append_range(scores.genuine);
+  inputs.append_range(scores.impostor);
   return inputs;
 }
 

@@ -1,4 +1,5 @@
 // sqlite-face verify: are two faces the same person?
+#include <ranges>
 #include <utility>
 
 #include "cli/decision.h"
@@ -20,9 +21,8 @@ std::vector<store::Decision> decisions_on(store::Session& session, const Request
   const NamedFace probe(session.database, request.probe);
   if (request.decision.subject) {
     const auto rows = identify(session, request.reference, {&probe, 1}, request.decision).front();
-    std::vector<store::Decision> decisions(rows.size());
-    std::ranges::transform(rows, decisions.begin(), &store::Identification::decision);
-    return decisions;
+    return rows | std::views::transform(&store::Identification::decision) |
+           std::ranges::to<std::vector>();
   }
   const NamedFace reference(session.database, request.reference);
   store::Snapshot snapshot(session);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 #include <numeric>
+#include <ranges>
 #include <set>
 
 #include "evaluation/report/tables.h"
@@ -64,8 +65,7 @@ Chart chart_of_poses(const std::string& description, const std::vector<std::stri
 Chart eer_chart(const std::vector<const Section*>& sections) {
   const auto poses = poses_of(sections);
   const auto runs = static_cast<double>(sections.size());
-  std::vector<std::string> names(poses.size());
-  std::ranges::transform(poses, names.begin(), pose_name);
+  std::vector<std::string> names(std::from_range, poses | std::views::transform(pose_name));
   Chart chart = chart_of_poses("Equal error rate by pose", names);
   for (const Section* section : sections) {
     const size_t run = chart.series.size();

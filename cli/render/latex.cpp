@@ -10,9 +10,7 @@
 namespace face::report {
 namespace {
 
-bool is_among(char letter, std::string_view letters) {
-  return letters.find(letter) != std::string_view::npos;
-}
+bool is_among(char letter, std::string_view letters) { return letters.contains(letter); }
 
 std::string escape(std::string_view text) {
   static const std::map<char, std::string_view> commands = {

@@ -168,8 +168,7 @@ std::string csv_field(std::string_view text) {
 
 std::string printable(std::string_view text) {
   std::string safe(text);
-  std::ranges::replace_if(
-      safe, [](unsigned char byte) { return byte < ' ' || byte == 0x7F; }, '?');
+  std::ranges::replace_if(safe, [](unsigned char byte) { return byte < ' ' || byte == 0x7F; }, '?');
   return safe;
 }
 

@@ -86,7 +86,7 @@ Matrix scatter(const MatrixView& a, Job* job) {
 
 std::vector<Index> largest_first(const Vector& values) {
   std::vector<Index> order(values.size());
-  std::iota(order.begin(), order.end(), 0);
+  std::ranges::iota(order, 0);
   std::ranges::stable_sort(order, [&](Index a, Index b) { return values[a] > values[b]; });
   return order;
 }

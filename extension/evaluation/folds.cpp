@@ -48,8 +48,7 @@ std::vector<Sample> read_templates(Database& database, const ProtocolFold& fold,
 
 std::vector<int64_t> images_of(const std::vector<Sample>& samples) {
   std::vector<int64_t> ids;
-  for (const Sample& sample : samples)
-    ids.insert(ids.end(), sample.images.begin(), sample.images.end());
+  for (const Sample& sample : samples) ids.append_range(sample.images);
   sort_unique(ids);
   return ids;
 }

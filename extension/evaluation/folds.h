@@ -43,7 +43,7 @@ struct FoldSplit {
   // Of both sides.
   std::vector<int64_t> images() const {
     std::vector<int64_t> ids = gallery;
-    ids.insert(ids.end(), probes.begin(), probes.end());
+    ids.append_range(probes);
     return ids;
   }
 };

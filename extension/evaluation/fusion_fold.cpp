@@ -29,12 +29,12 @@ bool is_independent(Database& database, const ProtocolFold& fold, const FoldSpli
 Json options_for(const std::vector<std::string>& methods, const Json& given,
                  const std::string& method) {
   const auto is_one_of = [](std::string_view name, std::initializer_list<std::string_view> names) {
-    return std::ranges::find(names, name) != names.end();
+    return std::ranges::contains(names, name);
   };
-  const bool has_fusion = methods.size() > 1 && std::ranges::count(methods, fusion_name) != 0;
+  const bool has_fusion = methods.size() > 1 && std::ranges::contains(methods, fusion_name);
   Json own = Json::object();
   for (const auto& [name, value] : given.items()) {
-    if (std::ranges::count(methods, name) != 0) continue;
+    if (std::ranges::contains(methods, name)) continue;
     const bool is_for_fusion = is_one_of(name, {"rule", "weights", "members"});
     const bool is_for_all = !has_fusion || is_one_of(name, {"tune", "calibrate", "seed", "pairs"});
     if (is_for_all || is_for_fusion == (method == fusion_name)) own[name] = value;

@@ -63,7 +63,7 @@ bool ProtocolScores::next_block(size_t probes, std::vector<store::ScoreRow>& blo
   block.clear();
   for (size_t taken = 0; taken < probes && block.size() < enough_trials; ++taken) {
     if (!next_probe()) return false;
-    block.insert(block.end(), scored_.begin(), scored_.end());
+    block.append_range(scored_);
     if (probe_ + 1 == scorer_->probes().size()) break;
   }
   return true;

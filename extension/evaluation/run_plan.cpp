@@ -44,7 +44,7 @@ Names protocols_in(Database& database, const std::string& list) {
   std::istringstream items(is_one ? "" : list);
   for (std::string item; std::getline(items, item, ',');) {
     for (const std::string& name : protocols_meant(database, item)) {
-      if (std::ranges::count(names, name) == 0) names.push_back(name);
+      if (!std::ranges::contains(names, name)) names.push_back(name);
     }
   }
   for (const std::string& name : names) fold_names(database, name);
@@ -68,7 +68,7 @@ Json take(Json& object, std::string_view name) {
 
 // `vectors` is embedding's alone, and an array of them makes a system of each.
 std::vector<System> systems_of(const Names& methods, Json& options) {
-  const bool has_embedding = std::ranges::count(methods, "embedding") != 0;
+  const bool has_embedding = std::ranges::contains(methods, "embedding");
   Json sources = has_embedding ? take(options, "vectors") : Json();
   if (has_embedding && options.contains("embedding") && options["embedding"].contains("vectors"))
     sources = take(options["embedding"], "vectors");

@@ -40,7 +40,7 @@ int64_t insert_trials(ProtocolScores& scores, const std::string& run,
   for (std::vector<store::ScoreRow> block; scores.next_block(probes_per_block, block);
        count += std::ssize(block)) {
     order.resize(block.size());
-    std::iota(order.begin(), order.end(), block.data());
+    std::ranges::iota(order, block.data());
     if (!block.empty() && block.front().gallery_id)
       std::ranges::stable_sort(order, {}, &store::ScoreRow::gallery_id);
     for (store::ScoreRow* trial : order) {

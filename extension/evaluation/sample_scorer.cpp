@@ -73,8 +73,7 @@ SampleScorer::SampleScorer(store::Snapshot& snapshot, const store::Model& model,
   cohort_ = describe(samples_.cohort);
   const auto faces_of = [](const std::vector<Encoding>& encodings) {
     store::Encodings faces;
-    for (const Encoding& encoding : encodings)
-      faces.insert(faces.end(), encoding.faces.begin(), encoding.faces.end());
+    for (const Encoding& encoding : encodings) faces.append_range(encoding.faces);
     return faces;
   };
   comparer_.encode_for_all_pairs(faces_of(gallery_), faces_of(probes_));
@@ -107,7 +106,7 @@ std::vector<SampleScorer::Encoding> SampleScorer::pool_features(const std::vecto
   while (encodings.size() < samples.size()) {
     std::vector<int64_t> ids;
     for (size_t i = encodings.size(); i < samples.size() && ids.size() < batch; ++i)
-      ids.insert(ids.end(), samples[i].images.begin(), samples[i].images.end());
+      ids.append_range(samples[i].images);
     const std::vector<store::Embedded> embedded = store::embed_images(snapshot_, model_, ids);
     for (std::span rest(embedded); !rest.empty();) {
       const Sample& sample = samples[encodings.size()];

@@ -56,7 +56,7 @@ Split split_images(const People& people, const SplitOptions& options) {
   Random random(options.seed);
   for (const auto& [subject, own] : people) {
     std::vector<std::string> images = own.gallery;
-    images.insert(images.end(), own.probes.begin(), own.probes.end());
+    images.append_range(own.probes);
     if (images.size() <= options.train_images) split.without_probe.push_back(subject);
     for (size_t draw = 1; draw <= options.folds; ++draw) {
       random.shuffle(images);

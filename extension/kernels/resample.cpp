@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -111,7 +111,7 @@ std::vector<float> gaussian(double sigma) {
   std::vector<float> weights;
   for (int k = -radius; k <= radius; ++k)
     weights.push_back(static_cast<float>(std::exp(-k * k / (2 * sigma * sigma))));
-  const float total = std::accumulate(weights.begin(), weights.end(), 0.0F);
+  const float total = std::ranges::fold_left(weights, 0.0F, std::plus());
   for (float& weight : weights) weight /= total;
   return weights;
 }

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
+#include <functional>
 
 namespace face::kernels {
 namespace {
@@ -17,7 +17,7 @@ std::vector<uint32_t> dominant_columns(std::vector<double> variances, size_t mos
   std::vector<uint32_t> columns;
   while (columns.size() < most) {
     const auto largest = std::ranges::max_element(variances);
-    const double rest = std::accumulate(variances.begin(), variances.end(), 0.0);
+    const double rest = std::ranges::fold_left(variances, 0.0, std::plus());
     if (!(*largest * static_cast<double>(variances.size() - columns.size()) > clearly * rest))
       break;
     columns.push_back(largest - variances.begin());

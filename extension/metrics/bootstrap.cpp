@@ -161,8 +161,10 @@ uint16_t subject_weight(std::string_view subject, uint32_t seed, uint32_t resamp
       XXH3_64bits_withSeed(subject.data(), subject.size(), uint64_t{seed} << 32 | resample);
   double left = static_cast<double>(hash) * 0x1p-64;
   uint16_t weight = 0;
-  for (double chance = std::exp(-1.0); left >= chance && weight < max_weight; chance /= ++weight) {
+  double chance = std::exp(-1.0);
+  while (left >= chance && weight < max_weight) {
     left -= chance;
+    chance /= ++weight;
   }
   return weight;
 }

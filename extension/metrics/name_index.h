@@ -12,7 +12,8 @@ namespace face::metrics {
 class NameIndex {
  public:
   NameIndex() = default;
-  NameIndex(NameIndex&&) = default;  // a copy's keys would point into the original
+  // A copy's keys would point into the original. Moving a deque allocates, and so may throw.
+  NameIndex(NameIndex&&) = default;  // NOLINT(performance-noexcept-move-constructor)
   NameIndex& operator=(NameIndex&&) = default;
 
   uint32_t number(std::string_view name) {

@@ -18,7 +18,7 @@ SubjectPair renumbered(SubjectPair pair, const std::vector<uint32_t>& numbers) {
 // Gives `scores` its subjects in ascending order, and makes its pairs follow.
 void adopt_subjects(ScoreSet& scores, const NameIndex& subjects) {
   std::vector<uint32_t> order(subjects.size());
-  std::iota(order.begin(), order.end(), 0);
+  std::ranges::iota(order, 0);
   std::sort(order.begin(), order.end(),
             [&](uint32_t a, uint32_t b) { return subjects.name(a) < subjects.name(b); });
   std::vector<uint32_t> numbers(order.size());
@@ -59,7 +59,7 @@ void ScoreSetBuilder::add(const ScoreSet& scores) {
   }
   const auto add_trials = [&](TrialsOfKind& to, const TrialsOfKind& from) {
     to.failures += from.failures;
-    to.scores.insert(to.scores.end(), from.scores.begin(), from.scores.end());
+    to.scores.append_range(from.scores);
     if (!knows_subjects_) return;
     for (const SubjectPair pair : from.pairs) to.pairs.push_back(renumbered(pair, numbers));
   };

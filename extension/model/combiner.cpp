@@ -27,7 +27,7 @@ Scorer Combiner::compile(std::span<const Scorer* const> members) const {
     const auto& [line, weight] = inputs[i];
     if (weight == 0) continue;
     std::vector<int> places(members[i]->length());
-    std::iota(places.begin(), places.end(), start);
+    std::ranges::iota(places, start);
     start += std::ssize(places);
     const Encoder own = templates.select(places);
     Term term{.gallery = {own}, .probe = {own}};

@@ -63,7 +63,7 @@ Needs united(Needs all, const Needs& own) {
   all.vector = all.vector || own.vector;
   all.sees_brightness = all.sees_brightness || own.sees_brightness;
   all.parts = {all.parts.grey || own.parts.grey, all.parts.colour || own.parts.colour};
-  all.sources.insert(all.sources.end(), own.sources.begin(), own.sources.end());
+  all.sources.append_range(own.sources);
   return all;
 }
 

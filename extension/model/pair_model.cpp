@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <limits>
 #include <numeric>
 
@@ -24,7 +25,7 @@ double mean_posterior_as_log_odds(std::span<const double> scores) {
   return genuine - impostor;
 }
 
-Half join(const std::vector<Term>& terms, Half Term::*side) {
+Half join(const std::vector<Term>& terms, Half Term::* side) {
   std::vector<Encoder> vectors;
   std::vector<Encoder> offsets;
   for (const Term& term : terms) {
@@ -70,12 +71,12 @@ double combine(Rule rule, std::span<double> scores) {
     case Rule::max:
       return std::ranges::max(scores);
     case Rule::product:
-      return std::accumulate(scores.begin(), scores.end(), 1.0, std::multiplies());
+      return std::ranges::fold_left(scores, 1.0, std::multiplies());
     case Rule::median:
       std::ranges::sort(scores);
       return std::midpoint(scores[(scores.size() - 1) / 2], scores[scores.size() / 2]);
   }
-  return std::accumulate(scores.begin(), scores.end(), 0.0);
+  return std::ranges::fold_left(scores, 0.0, std::plus());
 }
 
 }  // namespace face::methods

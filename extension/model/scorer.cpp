@@ -46,7 +46,7 @@ double read_number(ByteReader& reader) {
 Scorer::Scorer(const PairModel& model) : rule_(model.rule) {
   if (model.rule == Rule::total) {
     Expert all;
-    for (const Expert& expert : model.experts) all.insert(all.end(), expert.begin(), expert.end());
+    for (const Expert& expert : model.experts) all.append_range(expert);
     add_expert(all);
   } else {
     for (const Expert& expert : model.experts) add_expert(expert);

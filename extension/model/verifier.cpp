@@ -109,7 +109,7 @@ void write_scorers(ByteWriter& writer, std::span<const TrainedPair> pairs,
                    const Scorer* otherwise) {
   std::vector<Encoder> all = otherwise != nullptr ? otherwise->encoders() : std::vector<Encoder>();
   for (const TrainedPair& pair : pairs) {
-    std::ranges::copy(pair.scorer.encoders(), std::back_inserter(all));
+    all.append_range(pair.scorer.encoders());
     all.insert(all.end(), {pair.probe_as_gallery, pair.gallery_as_probe});
   }
   EncoderWriter encoders(writer, all);

@@ -17,7 +17,6 @@ struct ViewPair {
   int gallery = 0;
   int probe = 0;
 
-  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 misreads a defaulted comparison
   auto operator<=>(const ViewPair&) const = default;
 };
 

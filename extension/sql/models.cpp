@@ -1,6 +1,7 @@
 // face_train, face_network and face_model_*: making model blobs and looking inside them.
 #include "store/models/models.h"
 
+#include <algorithm>
 #include <set>
 
 #include <fmt/format.h>
@@ -87,7 +88,7 @@ void give_field(const methods::ModelInfo& info, std::string_view field, Result r
 void model_info(const Arguments& arguments, Result result) {
   if (arguments.any_null()) return;
   const std::string_view field = arguments.text(1, "field");
-  if (std::ranges::count(header_fields, field) == 0) {
+  if (!std::ranges::contains(header_fields, field)) {
     arguments.reject(1, "field", fmt::format("one of: {}", fmt::join(header_fields, ", ")));
   }
   give_field(methods::open_model(arguments.blob(0, "model")).info, field, result);

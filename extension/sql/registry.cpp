@@ -26,9 +26,8 @@ const Function& function_of(sqlite3_context* context) {
 
 void call_scalar(sqlite3_context* context, int count, sqlite3_value** values) {
   const Function& function = function_of(context);
-  guard(function.name.c_str(), context, [&] {
-    function.body(Arguments({values, static_cast<size_t>(count)}), Result(context));
-  });
+  guard(function.name.c_str(), context,
+        [&] { function.body(Arguments({values, static_cast<size_t>(count)}), Result(context)); });
 }
 
 // Null if the group has failed.

@@ -100,7 +100,7 @@ int connect(sqlite3* handle, void* module, int, const char* const*, sqlite3_vtab
   const TableFunction& declared = function;
   return guard(declared.name.c_str(), message, [&] {
     std::vector<std::string> hidden = declared.parameters;
-    hidden.insert(hidden.end(), declared.hidden_columns.begin(), declared.hidden_columns.end());
+    hidden.append_range(declared.hidden_columns);
     const std::string schema =
         fmt::format("CREATE TABLE x({}, {} HIDDEN)", fmt::join(declared.columns, ", "),
                     fmt::join(hidden, " HIDDEN, "));

@@ -39,7 +39,7 @@ Options Options::parse(std::string_view text) { return Options(parse_json(text, 
 
 void Options::allow_only(const std::vector<std::string_view>& names) const {
   for (const auto& option : object_->items()) {
-    if (std::ranges::find(names, option.key()) == names.end()) {
+    if (!std::ranges::contains(names, option.key())) {
       throw Error("unknown option {}; expected one of: {}", quote(option.key()),
                   fmt::join(names, ", "));
     }
@@ -89,8 +89,7 @@ std::optional<std::string> Options::choice(std::string_view name,
                                            const std::vector<std::string_view>& choices) const {
   const Json* value = find(name);
   if (value == nullptr) return std::nullopt;
-  if (!value->is_string() ||
-      std::ranges::find(choices, value->get<std::string>()) == choices.end()) {
+  if (!value->is_string() || !std::ranges::contains(choices, value->get<std::string>())) {
     reject(name, fmt::format("one of: {}", fmt::join(choices, ", ")));
   }
   return value->get<std::string>();

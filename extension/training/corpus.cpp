@@ -73,7 +73,7 @@ struct ViewMaker {
     std::vector<Origin> all = origins(view, mirror);
     for (Origin& origin : all) origin.disturbed = true;
     for (const int neighbour : neighbours(population.views, view)) {
-      std::ranges::copy(origins(neighbour, mirror), std::back_inserter(all));
+      all.append_range(origins(neighbour, mirror));
     }
     return all;
   }
@@ -145,7 +145,7 @@ Corpus::Corpus(const Recipe& recipe, const Population& population,
     return settings.mirror && all_have_mirror_views(population.views, views);
   };
   std::vector<int> all(population.views.size());
-  std::iota(all.begin(), all.end(), 0);
+  std::ranges::iota(all, 0);
   for (const int view : all) place(view, Variant::photographed, mirrors(all));
   for (const auto& [views, needs_stand_ins] : plan) {
     const bool mirror = mirrors(recipe.pools_views ? all : std::vector{views.gallery, views.probe});
@@ -199,7 +199,7 @@ const View& Corpus::scored_images(size_t pair, Side side) const {
 
 std::vector<size_t> Corpus::all_pairs() const {
   std::vector<size_t> pairs(plan_.size());
-  std::iota(pairs.begin(), pairs.end(), 0);
+  std::ranges::iota(pairs, 0);
   return pairs;
 }
 

@@ -69,7 +69,7 @@ TrialsByPair cross_validate(size_t folds, size_t pairs,
   job.for_each(folds, try_fold, stage);
   TrialsByPair by_pair(pairs);
   for (size_t i = 0; i < found.size(); ++i) {
-    std::ranges::copy(found[i], std::back_inserter(by_pair[i % pairs]));
+    by_pair[i % pairs].append_range(found[i]);
   }
   return by_pair;
 }

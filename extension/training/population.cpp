@@ -111,8 +111,7 @@ void thin_out(TrainingImages& group) {
   const size_t most = std::max<size_t>(32, 4 * sizes[sizes.size() / 2]);
   TrainingImages kept;
   for (size_t first = 0; const auto& [subject, count] : counts) {
-    std::ranges::copy(evenly_spaced(std::span(group).subspan(first, count), most),
-                      std::back_inserter(kept));
+    kept.append_range(evenly_spaced(std::span(group).subspan(first, count), most));
     first += count;
   }
   group = std::move(kept);

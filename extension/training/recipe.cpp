@@ -98,9 +98,9 @@ Method make_method(Recipe recipe) {
   if (!recipe.pools_views) settings.push_back(flag_setting("shift", false));
   if (recipe.fit_same_view != nullptr) settings.push_back(addition_setting("same_view_difference"));
   std::erase_if(settings, [&](const Setting& common) {
-    return std::ranges::count(recipe.settings, common.name, &Setting::name) > 0;
+    return std::ranges::contains(recipe.settings, common.name, &Setting::name);
   });
-  settings.insert(settings.end(), recipe.settings.begin(), recipe.settings.end());
+  settings.append_range(recipe.settings);
   recipe.settings = with_common_settings(std::move(settings));
 
   const auto shared = std::make_shared<const Recipe>(std::move(recipe));

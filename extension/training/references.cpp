@@ -89,7 +89,7 @@ ReferenceRule fit_appearance(const MeasuredPhotos& photos, std::span<const Matri
     for (Index k = 0; k < change_count; ++k) {
       const Vector scaled =
           directions.col(k).normalized() * std::sqrt(limits.distance) / limits.along[k];
-      rule.changes.insert(rule.changes.end(), scaled.begin(), scaled.end());
+      rule.changes.append_range(scaled);
     }
   }
   return rule;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <ranges>
 
 #include <nlohmann/json.hpp>
 
@@ -62,8 +63,8 @@ std::vector<Setting> with_common_settings(std::vector<Setting> own) {
 }
 
 Settings checked_settings(const Method& method, const Options& options) {
-  std::vector<std::string_view> names(method.settings.size());
-  std::ranges::transform(method.settings, names.begin(), &Setting::name);
+  std::vector<std::string_view> names(std::from_range,
+                                      method.settings | std::views::transform(&Setting::name));
   std::ranges::sort(names);
   options.allow_only(names);
   Json values = Json::object();

@@ -129,7 +129,7 @@ Analysis analyse(ByteView file, const Given& given, const Detector& detector) {
         points_suffice ? from_given_points(given) : from_search(*photo, given, detector), size);
   }
   Landmarks all = given.landmarks;
-  all.insert(analysis.found.begin(), analysis.found.end());
+  all.insert_range(analysis.found);
   if (has_face(all) && (given.chip_parts.grey || given.chip_parts.colour)) {
     analysis.chip = cut_chip(file, all, given.chip_parts, photo ? &*photo : nullptr);
   }

@@ -128,7 +128,7 @@ bool starts_like_photo(ByteView start) {
   if (format == nullptr || format->read == nullptr) return false;
   // A text may start with a signature of two letters too.
   const std::string_view text = text_of(start);
-  if (format->read == read_bmp) return text.find('\0') != std::string_view::npos;
+  if (format->read == read_bmp) return text.contains('\0');
   const size_t next = text.find_first_not_of(" \t\r\n", 2);
   return format->read != read_pnm || (next > 2 && next == text.find_first_of("#123456789", 2));
 }

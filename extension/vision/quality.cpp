@@ -104,7 +104,7 @@ class Portrait {
                                pattern(), sharpness(), shading(), eyes(), mouth()}) {
       all.push_back(static_cast<float>(value));
     }
-    std::ranges::copy(appearance(), std::back_inserter(all));
+    all.append_range(appearance());
     return all;
   }
 

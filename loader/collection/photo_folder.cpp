@@ -83,6 +83,7 @@ CollectionSummary import_photos(store::Session& session, const PhotoFolder& fold
                                 const store::Collecting& collecting) {
   std::vector<Waiting> all;
   std::vector<std::string> stamps;
+  stamps.reserve(folder.photos.size());
   for (const File& file : folder.photos) stamps.push_back(all.emplace_back(examine(file)).stamp);
   const std::vector<bool> known = is_collected(session, stamps, collecting);
   std::vector<Waiting> waiting;

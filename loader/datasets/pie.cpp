@@ -74,7 +74,7 @@ void add_eye_files(Dataset& dataset, std::span<const File> files) {
     for (ListedImage& image : dataset.images) {
       const auto found = eyes.find(image.name.substr(0, image.name.rfind('_')));
       if (found == eyes.end()) continue;
-      image.landmarks.insert(found->second.begin(), found->second.end());
+      image.landmarks.insert_range(found->second);
       dataset.files_read.insert(file.path);
     }
   }

@@ -12,8 +12,7 @@ namespace {
 void convert_numbers(std::vector<ListedImage>& images, const std::string& key,
                      bool decimal_commas) {
   const auto typed = [&](const std::string& cell) {
-    return decimal_commas || cell.find(',') == std::string::npos ? to_attribute(cell)
-                                                                 : Attribute(cell);
+    return decimal_commas || !cell.contains(',') ? to_attribute(cell) : Attribute(cell);
   };
   bool has_number = false;
   for (const ListedImage& image : images) {

@@ -1,6 +1,7 @@
 #include "loader/formats/mat_file.h"
 
 #include <memory>
+#include <span>
 
 #include <matio.h>
 
@@ -31,8 +32,8 @@ void note_damage(int level, char*) {
 
 template <typename T>
 std::vector<float> values_as(const matvar_t& matrix) {
-  const auto* first = static_cast<const T*>(matrix.data);
-  return {first, first + matrix.nbytes / sizeof(T)};
+  const std::span values(static_cast<const T*>(matrix.data), matrix.nbytes / sizeof(T));
+  return {values.begin(), values.end()};
 }
 
 std::vector<float> values_of(const matvar_t& matrix) {

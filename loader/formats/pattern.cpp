@@ -69,7 +69,7 @@ NamePattern::NamePattern(const std::string& pattern,
   for (const std::string_view repeat : {"+?", "+"})
     readings_.emplace_back(to_expression(pattern, repeat, fields_));
   for (const std::string& name : required_fields) {
-    if (std::ranges::count(fields_, name) == 0)
+    if (!std::ranges::contains(fields_, name))
       throw Error("the pattern {} lacks {{{}}}", quote(pattern), name);
   }
 }

@@ -169,10 +169,10 @@ class PointFiles {
     std::erase_if(found, [&](const File* file) {
       const bool is_flat =
           folders_[file->extension].size() == 1 && stem.size() >= shortest_telling_stem;
-      return !names_subject && !is_flat && std::ranges::count(beside, file) == 0;
+      return !names_subject && !is_flat && !std::ranges::contains(beside, file);
     });
     if (!photo.extension.empty())  // as 1.jpg.pts
-      std::ranges::copy(by_path_[name_likeness(photo.relative)], std::back_inserter(found));
+      found.append_range(by_path_[name_likeness(photo.relative)]);
     return found;
   }
 
@@ -253,7 +253,7 @@ vision::Landmarks read_named_points(Rows& rows, size_t first,
 
 std::vector<File> with_landmark_files(std::span<const File> tree, const LandmarkOptions& options) {
   std::vector<File> files = list_files(options.roots);
-  files.insert(files.end(), tree.begin(), tree.end());
+  files.append_range(tree);
   return files;
 }
 

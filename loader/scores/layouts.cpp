@@ -104,7 +104,7 @@ Columns columns_by_content(Rows& rows) {
 }  // namespace
 
 Columns find_columns(Rows& rows, const std::vector<std::string>& given) {
-  const auto has_name = [](const std::string& item) { return item.find('=') != std::string::npos; };
+  const auto has_name = [](const std::string& item) { return item.contains('='); };
   if (std::all_of(given.begin(), given.end(), has_name)) {
     if (const auto columns = columns_by_header(rows, given)) return *columns;
     if (given.empty()) return columns_by_content(rows);
@@ -122,7 +122,7 @@ Columns find_list_columns(Rows& rows) {
   if (const auto named = columns_by_header(rows, {})) return *named;
   const auto ends_in_score = [](const Rows& row) {
     const std::string_view last = row.cells().back();
-    const bool may_be_decimals = row.delimiter() == Delimiter::comma && last.find('.') == last.npos;
+    const bool may_be_decimals = row.delimiter() == Delimiter::comma && !last.contains('.');
     return parse_number(last) && !may_be_decimals;
   };
   if (!rows.find_data(ends_in_score)) fail_at_start(rows, "a score");

@@ -143,7 +143,7 @@ bool emit_matrix(const std::string& file, const Grid& grid, const MatrixTarget& 
   const auto& [base, sink, find_image, dataset] = target;
   const size_t columns = grid.gallery.size();
   Strings labels = grid.gallery;
-  labels.insert(labels.end(), grid.probes.begin(), grid.probes.end());
+  labels.append_range(grid.probes);
   const Strings subjects = subjects_of(labels, find_image);
   const std::set<std::string> enrolled(subjects.begin(),
                                        subjects.begin() + std::ssize(grid.gallery));

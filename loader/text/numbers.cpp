@@ -11,9 +11,8 @@ namespace face::loader {
 namespace {
 
 bool parse_plain(std::string_view text, double& value) {
-  const char* end = text.data() + text.size();
-  const auto result = std::from_chars(text.data(), end, value);
-  return result.ec == std::errc() && result.ptr == end;
+  const auto result = std::from_chars(text.data(), text.data() + text.size(), value);
+  return result.ec == std::errc() && result.ptr == text.data() + text.size();
 }
 
 // With the plus sign, typeset minus or decimal comma that from_chars does not take.

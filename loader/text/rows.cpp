@@ -263,7 +263,7 @@ std::optional<std::string_view> Rows::quoted_cell() {
   const std::string_view cell = text_.substr(first, close - first);
   next_.offset = close + 1;
   next_.line += std::count(cell.begin(), cell.end(), '\n');
-  if (cell.find('"') == std::string_view::npos) return cell;
+  if (!cell.contains('"')) return cell;
   std::string& unescaped = unescaped_.emplace_back();
   for (size_t i = 0; i < cell.size(); i += cell[i] == '"' ? 2 : 1) unescaped += cell[i];
   return unescaped;

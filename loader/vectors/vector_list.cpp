@@ -72,6 +72,7 @@ class Npz {
     if (matrices.empty() && wanted.empty()) return one_each();
     if (matrices.size() != 1) {
       std::vector<std::string> names;
+      names.reserve(arrays_.size());
       for (const auto& [name, array] : arrays_) names.push_back(quote(name));
       throw Error("choose the array of vectors with --array; it holds {}", first_few(names));
     }
@@ -148,7 +149,8 @@ std::optional<std::vector<std::string>> labels_in_column(
   Rows rows(file);
   // "image 1" is a name, and no header.
   const auto is_heading = [](const std::string& word) {
-    return std::ranges::count(name_headings, word) + std::ranges::count(subject_headings, word) > 0;
+    return std::ranges::contains(name_headings, word) ||
+           std::ranges::contains(subject_headings, word);
   };
   const auto is_header = [&](const Rows& row) {
     return row.size() > 1 && row.any_column(headings) &&
@@ -174,7 +176,7 @@ std::vector<std::string> read_labels(const std::filesystem::path& file,
   }
   std::vector<std::string> labels;
   for (Rows rows(file, Delimiter::tab); rows.next();) labels.emplace_back(rows.filled(0));
-  if (!labels.empty() && std::ranges::count(headings, snake_case(labels.front())) != 0)
+  if (!labels.empty() && std::ranges::contains(headings, snake_case(labels.front())))
     labels.erase(labels.begin());
   return labels;
 }

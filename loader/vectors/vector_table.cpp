@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cmath>
 #include <memory>
+#include <ranges>
 #include <set>
 
 #include "loader/records.h"
@@ -107,9 +108,7 @@ std::vector<float> vector_of_row(Rows& rows, const VectorColumns& columns) {
   try {
     if (columns.text && !is_missing(rows[*columns.text]))
       return store::vector_in_text(rows[*columns.text]);
-    std::vector<float> vector(numbers.size());
-    std::ranges::transform(numbers, vector.begin(), store::to_float32);
-    return vector;
+    return numbers | std::views::transform(store::to_float32) | std::ranges::to<std::vector>();
   } catch (const Error& error) {
     rows.fail("{}", error.what());
   }

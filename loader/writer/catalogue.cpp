@@ -10,8 +10,7 @@ namespace {
 
 // One table may say ./a.jpg and another a.jpg, and one may come from a Mac.
 bool is_tidy(const std::string& name) {
-  return name.find("./") == std::string::npos && name.find("//") == std::string::npos &&
-         is_plain_name(name);
+  return !name.contains("./") && !name.contains("//") && is_plain_name(name);
 }
 
 std::string tidy(const std::string& name) {

@@ -19,7 +19,6 @@ struct ImageKey {
   bool pending = false;
   int64_t number = 0;
 
-  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 misreads the generated comparison with 0
   auto operator<=>(const ImageKey&) const = default;
 };
 

@@ -15,7 +15,7 @@ uint64_t hash_of_cells(std::initializer_list<std::string_view> cells, uint64_t s
 // Sets of templates, each known by one of its members.
 class Joined {
  public:
-  explicit Joined(size_t count) : above_(count) { std::iota(above_.begin(), above_.end(), 0); }
+  explicit Joined(size_t count) : above_(count) { std::ranges::iota(above_, 0); }
 
   size_t root(size_t member) {
     while (above_[member] != member) member = above_[member] = above_[above_[member]];
@@ -103,7 +103,7 @@ TemplateRows plan_templates(const std::string& protocol, const TemplateSet& set,
   }
   faults.throw_if_any();
   const bool is_judged =
-      !set.pairs.empty() && std::ranges::count(set.pairs, -1, &TemplatePair::genuine) == 0;
+      !set.pairs.empty() && !std::ranges::contains(set.pairs, -1, &TemplatePair::genuine);
   if (is_judged && std::ranges::all_of(subjects, &std::string::empty))
     subjects = infer_people(protocol, rows);
   check_template_claims(set, subjects, faults);

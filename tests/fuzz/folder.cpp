@@ -13,8 +13,8 @@ bool is_safe(std::string_view name) {
   const auto is_plain = [](unsigned char letter) {
     return std::isalnum(letter) != 0 || std::string_view("._-/").find(letter) != std::string::npos;
   };
-  return !name.empty() && name.size() < 200 && name[0] != '/' &&
-         name.find("..") == std::string::npos && std::ranges::all_of(name, is_plain);
+  return !name.empty() && name.size() < 200 && name[0] != '/' && !name.contains("..") &&
+         std::ranges::all_of(name, is_plain);
 }
 
 }  // namespace

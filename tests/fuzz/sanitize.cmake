@@ -1,7 +1,7 @@
 # One build serves the fuzzers and the sanitized SQL tests. ASan's runtime is a shared library, so
 # that it can be preloaded into Python and the sqlite3 shell.
 if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
-  message(FATAL_ERROR "FACE_SANITIZE needs clang: add -DCMAKE_CXX_COMPILER=clang++")
+  message(FATAL_ERROR "FACE_SANITIZE needs clang: see .ci/sanitize.sh")
 endif()
 
 if(FACE_SANITIZE STREQUAL "thread")

@@ -46,7 +46,7 @@ std::vector<double> run_every_routine(InstructionSet set, ptrdiff_t side, size_t
   routines.solve_lower(symmetric.in(), a.out());
   routines.solve_transposed(symmetric.in(), a.out());
   std::vector<double> results = a.numbers();
-  results.insert(results.end(), values.begin(), values.end());
+  results.append_range(values);
   return results;
 }
 

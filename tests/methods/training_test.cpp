@@ -171,21 +171,15 @@ TEST(Training, CopiesOfOnePhotoAreNoGenuinePair) {
 }
 
 TEST(Training, TooFewSubjectsAreRefused) {
-  EXPECT_THAT(
-      [] {
-        train("patch_whole", population(3, {0, 30}, 2));
-      },
-      fails_with("at least 4 in one pose, and got 3"));
+  EXPECT_THAT([] { train("patch_whole", population(3, {0, 30}, 2)); },
+              fails_with("at least 4 in one pose, and got 3"));
   EXPECT_THAT([] { train("patch_whole", {}); }, fails_with("too few subjects"));
 }
 
 TEST(Training, BadOptionsAreNamed) {
   const auto refusal = [](const char* options, const char* message) {
-    EXPECT_THAT(
-        [&] {
-          check_request({"patch_whole", Options::parse(options)});
-        },
-        fails_with(message));
+    EXPECT_THAT([&] { check_request({"patch_whole", Options::parse(options)}); },
+                fails_with(message));
   };
   refusal(R"({"bta": 1})", "unknown option 'bta'");
   refusal(R"({"beta": -1})", "'beta' is -1");

@@ -18,6 +18,7 @@ using Row = std::tuple<double, uint32_t, uint32_t>;
 
 std::vector<Row> rows_of(const TrialsOfKind& trials) {
   std::vector<Row> rows;
+  rows.reserve(trials.size());
   for (size_t i = 0; i < trials.size(); ++i) {
     rows.emplace_back(trials.scores[i], trials.pairs[i].gallery, trials.pairs[i].probe);
   }

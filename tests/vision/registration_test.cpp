@@ -1,8 +1,9 @@
 // Chips, registration and features, on drawn images whose answers are known.
 #include "vision/registration.h"
 
+#include <algorithm>
 #include <cmath>
-#include <numeric>
+#include <functional>
 
 #include "tests/testing.h"
 #include "vision/chip.h"
@@ -45,7 +46,7 @@ Complex centre_of_light(const Crop& crop) {
     for (int x = 0; x < crop.width; ++x)
       sum += Complex(x, y) * double{crop.pixels[y * crop.width + x]};
   }
-  return sum / std::accumulate(crop.pixels.begin(), crop.pixels.end(), 0.0);
+  return sum / std::ranges::fold_left(crop.pixels, 0.0, std::plus());
 }
 
 TEST(Registration, PutsALandmarkOnItsAnchorAtAnySizeAndRoll) {

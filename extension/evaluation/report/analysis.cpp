@@ -25,7 +25,7 @@ void add_details(store::Session& session, const Scope& scope, Section& section, 
 
 void require_attribute(const Report& report, const std::string& attribute) {
   for (const Section& section : report.sections) {
-    if (std::ranges::count(section.breakdowns, attribute, &Breakdown::attribute) > 0) return;
+    if (std::ranges::contains(section.breakdowns, attribute, &Breakdown::attribute)) return;
   }
   throw Error("no subject or probe image of these runs has the attribute {}", quote(attribute));
 }

@@ -70,7 +70,7 @@ class Grouping {
       if (members.subjects.size() > 1) {
         add_group(name.text, members.owners, members.subjects.size());
       } else {
-        others.owners.insert(others.owners.end(), members.owners.begin(), members.owners.end());
+        others.owners.append_range(members.owners);
         others.subjects.merge(members.subjects);
       }
     }
@@ -163,7 +163,7 @@ std::vector<Breakdown> break_down(store::Database& database, const std::string& 
     Grouping grouping(attribute);
     const size_t groups = grouping.breakdown().groups.size();
     if (wanted.empty() ? groups > 1 && groups <= most_unasked_groups
-                       : std::ranges::count(wanted, attribute.name) > 0) {
+                       : std::ranges::contains(wanted, attribute.name)) {
       groupings.push_back(std::move(grouping));
     }
   }

@@ -45,7 +45,7 @@ struct OperatingKind {
   Column rate;
   Column trials;
   Column errors;
-  std::vector<double> Scope::*asked;
+  std::vector<double> Scope::* asked;
   std::optional<Operating> (*at)(const Section&, double target);  // nothing if it does not apply
 };
 
@@ -280,7 +280,7 @@ Table protocols_matrix(const Report& report) {
                                        : std::string_view(report.scope.measure);
   std::vector<std::string> protocols;
   for (const Section* section : sections) {
-    if (std::ranges::count(protocols, section->provenance.protocol) == 0)
+    if (!std::ranges::contains(protocols, section->provenance.protocol))
       protocols.push_back(section->provenance.protocol);
   }
   std::ranges::sort(protocols, evaluation::protocol_comes_before);

@@ -1,5 +1,7 @@
 #include "evaluation/report/provenance.h"
 
+#include <algorithm>
+
 #include <nlohmann/json.hpp>
 
 #include "methods/registry.h"
@@ -38,7 +40,7 @@ std::string common_options(const std::vector<Json>& folds) {
 std::string options_in_words(const std::string& method, const std::string& options) {
   if (options.empty()) return "options unknown";
   Json unusual = Json::parse(options);
-  if (std::ranges::count(methods::method_names(), method) != 0) {
+  if (std::ranges::contains(methods::method_names(), method)) {
     for (const methods::Setting& setting : methods::find_method(method).settings) {
       const std::string name(setting.name);
       const Json usual = setting.implied != nullptr ? Json(setting.implied({}))

@@ -64,7 +64,7 @@ std::vector<std::string> choose_runs(store::Database& database,
   for (const Name& run : values_of(database, "run", "1")) stored.push_back(run.value_or(""));
   if (stored.empty()) throw Error("the database holds no scores; use evaluate or import scores");
   for (const std::string& run : wanted) {
-    if (std::ranges::count(stored, run) == 0) {
+    if (!std::ranges::contains(stored, run)) {
       throw Error("no run is named {}; the runs are {}", quote(run), quote(stored));
     }
   }

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <ranges>
 
 #include <fmt/format.h>
 
@@ -11,7 +12,7 @@ namespace {
 
 void add_once(std::vector<std::string>& lines, const Section& section, const std::string& words) {
   const std::string line = fmt::format("{}: {}.", section.run, words);
-  if (!words.empty() && std::ranges::count(lines, line) == 0) lines.push_back(line);
+  if (!words.empty() && !std::ranges::contains(lines, line)) lines.push_back(line);
 }
 
 void keep_columns(Table& table, const std::vector<size_t>& kept) {
@@ -87,15 +88,15 @@ Table TableKind::for_people(const Report& report) const {
         fmt::format("{} Too few trials: the threshold rests on fewer than {} errors.",
                     mark_of_doubt, enough_errors));
   }
-  std::ranges::copy(overlap_notes(report), std::back_inserter(table.notes));
+  table.notes.append_range(overlap_notes(report));
   for (const Section& section : report.sections)
     add_once(table.provenance, section, section.provenance.in_words());
   return table;
 }
 
 void choose_columns(Table& table, const std::vector<std::string>& keys) {
-  std::vector<std::string> known(table.columns.size());
-  std::ranges::transform(table.columns, known.begin(), &Column::key);
+  std::vector<std::string> known(std::from_range,
+                                 table.columns | std::views::transform(&Column::key));
   std::vector<size_t> kept;
   for (const std::string& key : keys) {
     kept.push_back(std::ranges::find(known, key) - known.begin());

@@ -165,7 +165,7 @@ Table identification(const Report& report) {
   return table;
 }
 
-Cell bound(const std::optional<metrics::ResampledRate>& rate, double metrics::Interval::*end) {
+Cell bound(const std::optional<metrics::ResampledRate>& rate, double metrics::Interval::* end) {
   const auto interval = rate ? metrics::interval(*rate, level) : std::nullopt;
   return interval ? percent(*interval.*end) : Cell();
 }
@@ -326,7 +326,7 @@ std::vector<std::optional<std::string>> poses_of(const std::vector<const Section
   std::vector<std::optional<std::string>> poses = {all_poses};
   for (const Section* section : sections) {
     for (const PoseResult& result : section->results) {
-      if (std::ranges::count(poses, result.pose) == 0) poses.insert(poses.end() - 1, result.pose);
+      if (!std::ranges::contains(poses, result.pose)) poses.insert(poses.end() - 1, result.pose);
     }
   }
   return poses;

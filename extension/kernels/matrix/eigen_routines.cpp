@@ -1,11 +1,5 @@
 // MatrixRoutines by Eigen. Compiled once per instruction set; see CMakeLists.txt here.
 
-#ifndef __clang__
-// GCC 12 mistakes its own AVX-512 intrinsics for reads of uninitialised values.
-#pragma GCC diagnostic ignored "-Wuninitialized"
-#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
-#endif
-
 #include <algorithm>
 #include <cfloat>
 #include <cmath>

@@ -34,7 +34,7 @@ class Linkage {
 
   void run() {
     parents_.resize(groups_.size());
-    std::iota(parents_.begin(), parents_.end(), 0);
+    std::ranges::iota(parents_, 0);
     for (std::vector<size_t> probes = usable_; !probes.empty();) probes = merge_round(probes);
     attach_unusable();
   }

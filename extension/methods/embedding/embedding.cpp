@@ -171,9 +171,8 @@ class EmbeddingLearner final : public Learner {
       }
       TrialsByPair found =
           validation.trials(open, with_shrinkage(shrinkage), Purpose::comparing, job);
-      job.for_each(open.size(), [&](size_t i) {
-        contests.at(open[i]).enter({shrinkage, std::move(found[i])});
-      });
+      job.for_each(open.size(),
+                   [&](size_t i) { contests.at(open[i]).enter({shrinkage, std::move(found[i])}); });
     }
     std::vector<Settings> chosen(trials.size(), with_shrinkage({}));
     job.for_each(trials.size(), [&](size_t i) {
@@ -187,8 +186,7 @@ class EmbeddingLearner final : public Learner {
 
   Scorer cosine_over_all_pairs(const TrialsByPair& cosine) const {
     std::vector<Trial> pooled;
-    for (const std::vector<Trial>& some : cosine)
-      pooled.insert(pooled.end(), some.begin(), some.end());
+    for (const std::vector<Trial>& some : cosine) pooled.append_range(some);
     Scorer scorer(cosine_model(static_cast<Index>(source_->dimensions())));
     scorer.calibrate(fit_calibration(pooled).calibration);
     return scorer;

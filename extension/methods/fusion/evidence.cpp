@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 #include <tuple>
 
 #include "model/member_source.h"
@@ -62,9 +63,7 @@ struct PairImages {
 
 std::vector<Scored> drawn_trials(const PairImages& images, size_t most_impostors) {
   const auto labels_of = [](const std::vector<TrainingImage>& side) {
-    std::vector<Label> labels(side.size());
-    std::ranges::transform(side, labels.begin(), &TrainingImage::label);
-    return labels;
+    return side | std::views::transform(&TrainingImage::label) | std::ranges::to<std::vector>();
   };
   std::vector<Scored> trials;
   for (const Comparison comparison :
@@ -165,7 +164,7 @@ Evidence pooled(const std::vector<Evidence>& pairs) {
   Evidence all;
   for (const Evidence& evidence : pairs) {
     if (evidence.trials.empty()) continue;
-    std::ranges::copy(evidence.trials, std::back_inserter(all.trials));
+    all.trials.append_range(evidence.trials);
     all.scores.conservativeResize(evidence.scores.rows(), std::ssize(all.trials));
     all.scores.rightCols(evidence.scores.cols()) = evidence.scores;
   }

@@ -1,5 +1,6 @@
 // The method `fusion`: combines any trained models, which it then contains (Kim & Kittler, 3.1).
 #include <algorithm>
+#include <ranges>
 #include <set>
 
 #include <fmt/format.h>
@@ -109,8 +110,7 @@ class FusionLearner final : public Learner {
   }
 
   void write(const Lines& lines, ByteWriter& writer) const override {
-    std::vector<Bytes> blobs(members_.size());
-    std::ranges::transform(members_, blobs.begin(), &Member::blob);
+    std::vector<Bytes> blobs(std::from_range, members_ | std::views::transform(&Member::blob));
     write_fusion(writer, blobs, views_, kept(lines));
   }
 

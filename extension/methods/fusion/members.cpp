@@ -112,7 +112,7 @@ void Member::refuse_overlap(std::span<const Image> images) const {
   for (const Image& image : images) {
     if (!subjects.contains(image.subject) && !photos.contains(image.fingerprint)) continue;
     const bool by_name =
-        std::ranges::count(header_.images, image.subject, &TrainedImage::subject) != 0;
+        std::ranges::contains(header_.images, image.subject, &TrainedImage::subject);
     throw Error(
         R"(member {} was trained on {}subject {}; a fusion needs subjects that no stored member saw, or the member as {{"method": "{}"}})",
         quote(name_), by_name ? "" : "an image of ", quote(image.subject), header_.method);

@@ -17,7 +17,7 @@ constexpr double prior_subjects = 6;
 // Drops the most negative weight until none is left.
 Vector solve_not_negative(const Matrix& covariance, const Vector& gap) {
   std::vector<int> active(gap.size());
-  std::iota(active.begin(), active.end(), 0);
+  std::ranges::iota(active, 0);
   Vector weights = Vector::Zero(gap.size());
   while (!active.empty()) {
     const Vector solution = Cholesky(covariance(active, active)).solve(gap(active));

@@ -25,7 +25,7 @@ Recipe discriminant_recipe(Recipe recipe, bool mirror) {
 
 std::vector<int> all_views(const TrainingSet& training) {
   std::vector<int> views(training.views.size());
-  std::iota(views.begin(), views.end(), 0);
+  std::ranges::iota(views, 0);
   return views;
 }
 

@@ -30,7 +30,7 @@ struct Geometry {
 
 std::vector<int> choose_centres(Index images, const Settings& settings) {
   std::vector<int> centres(images);
-  std::iota(centres.begin(), centres.end(), 0);
+  std::ranges::iota(centres, 0);
   Random(settings.integer("seed")).shuffle(centres);
   centres.resize(std::min<Index>(images, settings.integer("centres")));
   return centres;

@@ -30,7 +30,7 @@ std::vector<const Json*> items_of(const Json& value) {
 
 // The mean of the vertices named, such as an eye's two corners.
 Position locate(const Mesh& mesh, std::string_view name, const Json& vertices) {
-  if (std::ranges::count(vision::standard_landmarks, name) == 0) {
+  if (!std::ranges::contains(vision::standard_landmarks, name)) {
     throw Error("unknown landmark {}; expected one of: {}", quote(name),
                 fmt::join(vision::standard_landmarks, ", "));
   }

@@ -51,7 +51,7 @@ Term forward(const TrainingSet& training, ViewPair pair, const std::vector<int>&
   std::vector<Description> patches;
   for (const int size : sizes) {
     const std::vector<Description>& some = patches_of_size(training, pair.gallery, size);
-    patches.insert(patches.end(), some.begin(), some.end());
+    patches.append_range(some);
   }
   return patches_given_whole(patches, whole_of(training, pair.probe), training.views[pair.probe],
                              training.genuine(pair), Noise::of(training.settings), training.job);

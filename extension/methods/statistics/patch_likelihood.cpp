@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 
 #include "algebra/decompose.h"
 #include "algebra/pca.h"
@@ -182,7 +183,7 @@ Expert in_directions(const Settings& settings, ViewPair pair,
   if (settings.choice("direction") == "forward") return terms;
   const bool same_again = is_symmetric(settings) && pair.gallery == pair.probe;
   const Expert backward = same_again ? terms : forward({pair.probe, pair.gallery});
-  std::ranges::transform(backward, std::back_inserter(terms), reversed);
+  terms.append_range(backward | std::views::transform(reversed));
   return terms;
 }
 

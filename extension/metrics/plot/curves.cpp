@@ -17,7 +17,7 @@ void add_thresholds(std::span<const double> scores, std::vector<double>& thresho
 }
 
 // The least rate above zero among the points whose rates are both at most `high`.
-double least_rate(const std::vector<Series>& curves, double Point::*rate, double high) {
+double least_rate(const std::vector<Series>& curves, double Point::* rate, double high) {
   double least = 0.01;
   for (const Series& curve : curves) {
     for (const Point& point : curve.points) {

@@ -43,7 +43,7 @@ constexpr OperatingPoint operating_points[] = {
     {"threshold_at_fmr", "fmr", metrics::threshold_at_fmr},
     {"fnmr_at_fmr", "fmr", metrics::fnmr_at_fmr}};
 
-Number field(const std::optional<Moments>& moments, double Moments::*member) {
+Number field(const std::optional<Moments>& moments, double Moments::* member) {
   return moments ? Number((*moments).*member) : std::nullopt;
 }
 

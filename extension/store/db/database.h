@@ -15,7 +15,7 @@
 #include "support/error.h"
 
 struct sqlite3;
-struct sqlite3_api_routines;
+struct sqlite3_api_routines;  // NOLINT(readability-identifier-naming): SQLite's name
 struct sqlite3_stmt;
 
 namespace face::store {

@@ -175,7 +175,7 @@ class Migrator {
 
   void make_tables() {
     for (Definition object : current_) {
-      if (is_procedural(object) || std::ranges::count(migration_.kept, object.name) != 0) continue;
+      if (is_procedural(object) || std::ranges::contains(migration_.kept, object.name)) continue;
       const auto rebuilt = std::ranges::find(migration_.rebuilt, object.name, &Rebuilt::name);
       if (rebuilt != migration_.rebuilt.end()) {
         object.sql.insert(object.sql.rfind(')'), own_columns(database_, *rebuilt));

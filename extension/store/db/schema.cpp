@@ -60,8 +60,7 @@ void create_schema(Database& database) {
 
 bool is_own_trigger(std::string_view name) {
   const std::string start = fmt::format("CREATE TRIGGER main.{}", name);
-  return schema_sql.find(start + ' ') != schema_sql.npos ||
-         schema_sql.find(start + '\n') != schema_sql.npos;
+  return schema_sql.contains(start + ' ') || schema_sql.contains(start + '\n');
 }
 
 void refuse_attached_ids(Database& database) {

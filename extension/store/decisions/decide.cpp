@@ -184,7 +184,7 @@ std::vector<std::vector<Identification>> identify(Snapshot& snapshot, const Mode
   const std::vector<ProbeFaces> found = faces_in(snapshot, model, probes, deciding.face);
   const Judge judge(snapshot, model, deciding, attempt);
   Encodings faces;
-  for (const ProbeFaces& own : found) faces.insert(faces.end(), own.faces.begin(), own.faces.end());
+  for (const ProbeFaces& own : found) faces.append_range(own.faces);
   const auto hits =
       faces.empty() ? std::vector<std::vector<Hit>>() : search(snapshot, model, request, faces);
 

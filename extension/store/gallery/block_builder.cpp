@@ -75,7 +75,7 @@ void save_block(Database& database, const Model& model, const BuiltBlock& built)
     const ByteView values = bytes_of(template_for(*image, Side::gallery, key.probe_view));
     places += fmt::format("{}[{},{},{},{}]", places.empty() ? "" : ",", image->id,
                           image->view.value(), templates.size() + 1, values.size());
-    templates.insert(templates.end(), values.begin(), values.end());
+    templates.append_range(values);
   }
   if (!templates.empty()) {
     database.run(

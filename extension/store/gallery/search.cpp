@@ -74,7 +74,7 @@ class Scan {
 
   // Scores those whose `bound` reaches the floor. All the probes' go together, in the order of the
   // file, so that no page of it is read twice.
-  void resolve(std::span<const size_t> probes, double Candidate::*bound) {
+  void resolve(std::span<const size_t> probes, double Candidate::* bound) {
     struct Wanted {
       int64_t image_id;
       size_t probe;
@@ -181,7 +181,7 @@ IdSet images_of(Database& database, const std::optional<std::vector<std::string>
     const std::string subject = subject_named(database, name);
     const auto own =
         database.integers("SELECT id FROM main.face_images WHERE subject = ?1", subject);
-    ids.insert(own.begin(), own.end());
+    ids.insert_range(own);
   }
   return ids;
 }

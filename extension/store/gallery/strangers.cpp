@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 #include <set>
 
 #include "store/gallery/block_builder.h"
@@ -100,8 +101,8 @@ std::shared_ptr<const Strangers> strangers_in(Snapshot& snapshot, const Model& m
   constexpr size_t least_worth_saving = 50;  // searches
   Database& database = snapshot.database;
   const std::vector<GalleryBlocks::Slot> slots = list_slots(database, gallery);
-  std::vector<int64_t> stamps(slots.size());
-  std::ranges::transform(slots, stamps.begin(), &GalleryBlocks::Slot::stamp);
+  std::vector<int64_t> stamps(std::from_range,
+                              slots | std::views::transform(&GalleryBlocks::Slot::stamp));
   std::ranges::sort(stamps);
   const BlockKey key{gallery, slots.at(0).number, -1};
 

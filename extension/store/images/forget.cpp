@@ -32,7 +32,7 @@ bool label_names(std::string_view label, std::string_view subject) {
   const std::string_view rest = label.substr(subject.size());
   if (rest.empty() || rest.front() == '/') return true;
   const std::string_view stem = rest.substr(0, rest.find('.'));
-  return rest.find('/') == std::string_view::npos &&
+  return !rest.contains('/') &&
          (stem.empty() || (std::string_view("_- ").find(stem.front()) != std::string_view::npos &&
                            stem.find_first_not_of("0123456789_- ") == std::string_view::npos));
 }
@@ -57,7 +57,7 @@ std::vector<Person> people_named(Database& database, std::span<const std::string
       std::vector<std::string> names =
           database.strings("SELECT name FROM main.face_aliases WHERE subject = ?1", subject);
       names.insert(names.begin(), subject);
-      taken.insert(names.begin(), names.end());
+      taken.insert_range(names);
       people.push_back({std::move(names), &reports[i]});
     }
   }
@@ -158,7 +158,7 @@ constexpr std::string_view how_to_go_on = R"(Set "models" (or --models) to retra
 
 void add_new(std::vector<std::string>& all, const std::vector<std::string>& more) {
   for (const std::string& name : more) {
-    if (std::ranges::count(all, name) == 0) all.push_back(name);
+    if (!std::ranges::contains(all, name)) all.push_back(name);
   }
 }
 
@@ -173,7 +173,7 @@ void take_stock(Database& database, const Person& person, bool may_change_models
   const std::vector<std::string> models = models_where(
       database, images == 0 ? fmt::format("name{} OR subject", among) : "subject", names);
   std::vector<std::string> namesakes = models_where(database, "subject IS NULL AND name", names);
-  std::erase_if(namesakes, [&](const auto& name) { return std::ranges::count(models, name) != 0; });
+  std::erase_if(namesakes, [&](const auto& name) { return std::ranges::contains(models, name); });
   if (person.scores.empty() && models.empty() &&
       !database.exists("SELECT 1 FROM main.face_subjects WHERE name = ?1", subject)) {
     throw UnknownSubject("no subject is named {}", quote(subject));
@@ -213,7 +213,7 @@ std::optional<TrainedModels> trained_models_option(const std::optional<std::stri
 std::vector<Forgotten> forget(Session& session, std::span<const std::string> subjects,
                               std::optional<TrainedModels> models) {
   if (subjects.empty()) return {};
-  if (std::ranges::count(subjects, "") != 0)
+  if (std::ranges::contains(subjects, ""))
     throw UnknownSubject("the subject is empty; expected a name");
   std::vector<Forgotten> reports(subjects.size());
   write(session.database, [&] {
@@ -224,7 +224,7 @@ std::vector<Forgotten> forget(Session& session, std::span<const std::string> sub
     std::vector<std::string> holders;
     for (const Person& person : people) {
       take_stock(session.database, person, models.has_value());
-      names.insert(names.end(), person.names.begin(), person.names.end());
+      names.append_range(person.names);
       add_new(holders, person.report->models);
     }
     if (models) settle_models(snapshot, holders, dump_json(names), *models);

@@ -23,7 +23,7 @@ void read_landmarks(Database& database, Image& image) {
   for (Statement rows = database.query(
            "SELECT name, x, y FROM main.face_landmarks WHERE image_id = ?1", image.id);
        rows.step();) {
-    if (std::ranges::count(vision::standard_landmarks, rows.text(0)) != 0) {
+    if (std::ranges::contains(vision::standard_landmarks, rows.text(0))) {
       image.landmarks[rows.string(0)] = {rows.real(1), rows.real(2)};
     }
   }

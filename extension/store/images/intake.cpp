@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 #include "store/db/schema.h"
 #include "store/images/landmarks.h"
@@ -137,7 +138,7 @@ class Intake {
                  .fingerprint = fingerprint_,
                  .chip = std::move(analysis_.chip),
                  .measurements = std::make_shared<vision::Measurements>()};
-    measured_.landmarks.insert(analysis_.found.begin(), analysis_.found.end());
+    measured_.landmarks.insert_range(analysis_.found);
     network.vector(measured_);
     measured_.chip.reset();
   }
@@ -289,9 +290,7 @@ std::vector<Added> add_images(Session& session, std::span<const Arrival> arrival
   if (std::ranges::any_of(intakes, &Intake::is_open)) {
     write(database, [&] { std::ranges::for_each(intakes, &Intake::store); });
   }
-  std::vector<Added> results(intakes.size());
-  std::ranges::transform(intakes, results.begin(), &Intake::result);
-  return results;
+  return intakes | std::views::transform(&Intake::result) | std::ranges::to<std::vector>();
 }
 
 int64_t add_image(Session& session, const Arrival& arrival) {

@@ -26,7 +26,7 @@ std::optional<Place> middle_of(const vision::Landmarks& landmarks,
 
 vision::Landmarks standard_among(vision::Landmarks landmarks) {
   std::erase_if(landmarks, [](const auto& point) {
-    return std::ranges::count(vision::standard_landmarks, point.first) == 0;
+    return !std::ranges::contains(vision::standard_landmarks, point.first);
   });
   return landmarks;
 }

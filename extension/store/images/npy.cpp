@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <ranges>
 
 #include <fmt/format.h>
 
@@ -103,8 +104,11 @@ ByteView NpyArray::row_bytes(size_t row, Bytes& copy) const {
   for (size_t column = 0; column < columns_; ++column) {
     const size_t index = by_columns_ ? column * rows_ + row : row * columns_ + column;
     const ByteView item = items_.subspan(index * item_size_, item_size_);
-    is_big_endian_ ? copy.insert(copy.end(), item.rbegin(), item.rend())
-                   : copy.insert(copy.end(), item.begin(), item.end());
+    if (is_big_endian_) {
+      copy.append_range(item | std::views::reverse);
+    } else {
+      copy.append_range(item);
+    }
   }
   return copy;
 }

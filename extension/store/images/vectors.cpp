@@ -28,8 +28,7 @@ std::vector<float> only_vector_of(const NpyArray& array) {
     throw Error("the .npy file has the shape {}; expected one vector", quote(array.shape()));
   }
   std::vector<float> vector;
-  for (size_t row = 0; row < array.rows(); ++row)
-    std::ranges::copy(array.vector(row), std::back_inserter(vector));
+  for (size_t row = 0; row < array.rows(); ++row) vector.append_range(array.vector(row));
   return vector;
 }
 
@@ -39,10 +38,9 @@ std::optional<std::string_view> as_text(ByteView blob) {
   if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
   const bool is_numeric =
       !text.empty() && text.find_first_not_of("0123456789+-.eE,;[] \t\r\n") == text.npos;
-  const bool is_prose =
-      text.size() >= 16 &&
-      std::ranges::all_of(text, [](char c) { return c >= '\t' && c <= '~'; }) &&
-      (text.front() == '[' || text.front() == '{' || text.find("0.") != text.npos);
+  const bool is_prose = text.size() >= 16 &&
+                        std::ranges::all_of(text, [](char c) { return c >= '\t' && c <= '~'; }) &&
+                        (text.front() == '[' || text.front() == '{' || text.contains("0."));
   return is_numeric || is_prose ? std::optional(text) : std::nullopt;
 }
 
@@ -101,12 +99,11 @@ std::vector<float> vector_in_text(std::string_view text) {
   std::vector<float> vector;
   for (char usual = 0; !rest.empty() && vector.size() <= max_vector_length;) {
     double number = 0;
-    const char* const last = rest.data() + rest.size();
-    const auto [end, error] = std::from_chars(rest.data(), last, number);
+    const auto [end, error] = std::from_chars(rest.data(), rest.data() + rest.size(), number);
     if (error != std::errc()) throw fault(rest);
     vector.push_back(to_float32(number));
 
-    const std::string_view after(end, last);
+    const std::string_view after = rest.substr(end - rest.data());
     const std::string_view gap = after.substr(0, after.find_first_not_of(white_space));
     rest = after.substr(gap.size());
     if (rest.empty()) break;

@@ -1,6 +1,7 @@
 #include "store/people/collection.h"
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
 #include "store/db/schema.h"
@@ -131,9 +132,7 @@ std::vector<Collected> collect_faces(Session& session, std::span<const WholePhot
     }
     std::ranges::for_each(collectors, &Collector::finish);
   });
-  std::vector<Collected> results(collectors.size());
-  std::ranges::transform(collectors, results.begin(), &Collector::result);
-  return results;
+  return collectors | std::views::transform(&Collector::result) | std::ranges::to<std::vector>();
 }
 
 std::vector<bool> is_collected(Session& session, std::span<const std::string> stamps,

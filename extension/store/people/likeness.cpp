@@ -56,7 +56,7 @@ std::vector<Duplicate> duplicates_among(Session& session, const StoredFaces& sto
   methods::LinkSearch search{.probes = std::vector<size_t>(stored.people.size()),
                              .threshold = static_cast<float>(threshold),
                              .most = duplicates_per_subject};
-  std::iota(search.probes.begin(), search.probes.end(), 0);
+  std::ranges::iota(search.probes, 0);
   Job job = session.job();
   std::vector<Duplicate> duplicates;
   for (const auto& links : find_links(groups_of(stored), search, job)) {

@@ -174,7 +174,7 @@ void Comparer::encode_for_all_pairs(const Encodings& gallery, const Encodings& p
   std::ranges::copy_if(probes, std::back_inserter(both),
                        [&](const auto& face) { return enrolled.contains(face); });
   Wants as_either = as_gallery;
-  as_either.insert(as_either.end(), as_probe.begin(), as_probe.end());
+  as_either.append_range(as_probe);
   encode(both, as_either);
   encode(gallery, as_gallery);
   encode(probes, as_probe);

@@ -39,7 +39,7 @@ std::shared_ptr<Encoded> Comparer::start_encoding(Image image, bool is_stored) c
   if (needs.vector ? !needs.has_vectors(image) : !image.has_photo) {
     // A system that gave no vector for a stored image has failed to acquire it.
     const bool is_bare = !image.has_photo && image.vector.empty() && image.named_vectors.empty();
-    const bool lacks_unnamed = image.vector.empty() && std::ranges::count(needs.sources, "") != 0;
+    const bool lacks_unnamed = image.vector.empty() && std::ranges::contains(needs.sources, "");
     if (!needs.vector || !is_stored || (lacks_unnamed && !is_bare)) {
       fail(fmt::format("has no {}, which model {} needs", needs.vector ? "vector" : "photo",
                        quote(model_.name)));

@@ -1,5 +1,6 @@
 // Detection with the Haar cascades that OpenCV packages: a box, then an eye in each half of it.
 #include <algorithm>
+#include <ranges>
 
 #include <opencv2/imgproc.hpp>
 #include <opencv2/objdetect.hpp>
@@ -92,9 +93,7 @@ class CascadeDetector : public SearchingDetector {
 
   std::vector<Box> propose(const cv::Mat& view) const override {
     const std::vector<Hit> hits = faces_.find(view, 3);
-    std::vector<Box> boxes(hits.size());
-    std::ranges::transform(hits, boxes.begin(), &Hit::box);
-    return boxes;
+    return hits | std::views::transform(&Hit::box) | std::ranges::to<std::vector>();
   }
 
   std::optional<Detection> confirm(Photo& photo, const Box& box) const override {

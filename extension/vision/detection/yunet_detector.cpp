@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <ranges>
 
 #include <opencv2/core.hpp>
 
@@ -131,9 +132,7 @@ class YunetDetector : public SearchingDetector {
 
   std::vector<Box> propose(const cv::Mat& view) const override {
     const std::vector<Guess> guesses = yunet_.scan(view, proposal_score);
-    std::vector<Box> boxes(guesses.size());
-    std::ranges::transform(guesses, boxes.begin(), &Guess::box);
-    return boxes;
+    return guesses | std::views::transform(&Guess::box) | std::ranges::to<std::vector>();
   }
 
   std::optional<Detection> confirm(Photo& photo, const Box& box) const override {

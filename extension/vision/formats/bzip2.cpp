@@ -28,7 +28,7 @@ ByteView unpack_stream(ByteView packed, Bytes& content) {
     if (content.size() + unpacked.size() > max_unpacked_bytes) {
       throw Error("the bzip2 file unpacks to more than {} MB", max_unpacked_bytes / 1'000'000);
     }
-    content.insert(content.end(), unpacked.begin(), unpacked.end());
+    content.append_range(unpacked);
   }
   return packed.last(stream.avail_in);
 }

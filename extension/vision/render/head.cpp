@@ -51,7 +51,7 @@ Slice slice_at(const HeadShape& shape, double y) {
                                    [&](const Slice& slice) { return slice.y <= level; });
   const Slice& above = below[-1];
   const double share = (above.y - level) / (above.y - below->y);
-  const auto between = [&](double Slice::*field) {
+  const auto between = [&](double Slice::* field) {
     return std::lerp(above.*field, below->*field, share);
   };
   const double widening = shape.width * std::lerp(1, shape.jaw_width, bell(level + 85, 35));

@@ -1,6 +1,7 @@
 #include "vision/render/obj.h"
 
-#include <numeric>
+#include <algorithm>
+#include <functional>
 #include <sstream>
 
 #include <tiny_obj_loader.h>
@@ -32,7 +33,7 @@ void check_vertex_lines(const std::string& text) {
 // Each polygon becomes a fan. The library's own triangulation trusts the vertex numbers.
 void add_faces(Mesh& mesh, const tinyobj::mesh_t& faces) {
   const auto& sides = faces.num_face_vertices;
-  if (std::accumulate(sides.begin(), sides.end(), size_t{0}) != faces.indices.size()) {
+  if (std::ranges::fold_left(sides, size_t{0}, std::plus()) != faces.indices.size()) {
     throw Error("a face has over 255 corners");
   }
   for (const tinyobj::index_t& corner : faces.indices) {
