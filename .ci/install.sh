@@ -55,10 +55,12 @@ stage_install() {
   configure_with_tests
   compile build face sqlite-face
   TMPDIR=$scratch CCACHE_BASEDIR=$scratch install_in_every_way
-  local prefix extension
-  for prefix in "$scratch"/{prefix,deb/usr}; do
-    use_installation "$prefix" "$prefix/lib/sqlite-face/face"
-  done
+  local extension system_libraries
+  use_installation "$scratch/prefix" "$scratch/prefix/lib/sqlite-face/face"
+  # The .deb must make do with the system's C++ library, whichever the compiler has brought.
+  system_libraries=$(dirname "$(dpkg-query --listfiles libstdc++6 | grep '/libstdc++.so.6$')")
+  LD_LIBRARY_PATH=$system_libraries \
+    use_installation "$scratch/deb/usr" "$scratch/deb/usr/lib/sqlite-face/face"
   extension=$("$scratch/git/bin/python" -c "import sqlite3, sqlite_face
 sqlite_face.load(sqlite3.connect(':memory:'))
 print(sqlite_face.loadable_path())")
