@@ -1,6 +1,7 @@
 #include "training/cohort.h"
 
 #include <algorithm>
+#include <array>
 #include <mutex>
 
 #include "model/step.h"
@@ -12,26 +13,47 @@ namespace {
 
 // A model stores the cohort's templates for every pair of views.
 constexpr Index cohort_size = 128;
+constexpr Index copies_at_each_exposure = 64;
+
+// A grey level x, from 0 to 1, becomes gain x + veil.
+struct Exposure {
+  float gain;
+  float veil;
+};
+// About as far as a usable reference may go.
+constexpr auto other_exposures = std::to_array<Exposure>({{0.78F, 0}, {1.25F, 0}, {0.75F, 0.175F}});
 
 // Some training images of one view. Encoding them would take longer than most fits, but the costly
 // steps, such as a view's PCA, are shared by all pairs and settings, and so are run once.
 class Cohort {
  public:
-  explicit Cohort(const View& view) : view_(view) {}
+  Cohort(const View& view, bool at_other_exposures)
+      : features_(view.sample(cohort_size)),
+        labels_(evenly_spaced(view.labels, cohort_size)),
+        as_taken_(features_.cols()) {
+    if (!at_other_exposures) return;
+    const Eigen::MatrixXf some = view.sample(copies_at_each_exposure);
+    for (const auto [gain, veil] : other_exposures) {
+      features_.conservativeResize(Eigen::NoChange, features_.cols() + some.cols());
+      features_.rightCols(some.cols()) = (gain * some.array() + veil).min(1);
+      labels_.append_range(evenly_spaced(view.labels, copies_at_each_exposure));
+    }
+  }
 
   struct Encoded {
     Matrix vectors;  // a column for each image
     Vector offsets;
     std::vector<Label> labels;
+    Index as_taken;  // so many come first, and copies at other exposures follow
   };
 
   Encoded encode(const Half& half) {
-    EncoderRun run(view_.sample(cohort_size));
+    EncoderRun run(features_);
     const std::lock_guard lock(mutex_);
     std::erase_if(outputs_, [](const auto& entry) { return entry.second.step.expired(); });
     share_costly_steps(half.vector, run);
-    Encoded encoded{run.output(half.vector).cast<double>(), Vector::Zero(run.size()),
-                    evenly_spaced(view_.labels, cohort_size)};
+    Encoded encoded{run.output(half.vector).cast<double>(), Vector::Zero(run.size()), labels_,
+                    as_taken_};
     if (half.offset) encoded.offsets = run.output(half.offset).transpose().cast<double>();
     return encoded;
   }
@@ -58,7 +80,9 @@ class Cohort {
     }
   }
 
-  const View& view_;
+  Eigen::MatrixXf features_;
+  std::vector<Label> labels_;
+  Index as_taken_;
   std::mutex mutex_;
   std::unordered_map<const Step*, Output> outputs_;
 };
@@ -68,7 +92,7 @@ double baseline_at(double share, const Cohort::Encoded& own, const Cohort::Encod
                    Index closest) {
   const Matrix scores = inner_products(others.vectors, own.vectors).colwise() + others.offsets;
   std::vector<double> baselines;
-  for (Index face = 0; face < scores.cols(); ++face) {
+  for (Index face = 0; face < own.as_taken; ++face) {
     std::vector<double> strangers;
     for (Index other = 0; other < scores.rows(); ++other) {
       if (others.labels[other].subject != own.labels[face].subject)
@@ -88,23 +112,25 @@ double baseline_at(double share, const Cohort::Encoded& own, const Cohort::Encod
 
 // The two baselines cancel the constant.
 Half discounted(const Half& half, const Cohort::Encoded& own, const Cohort::Encoded& others,
-                int one_in, double floor) {
-  const Index closest = std::max<Index>(others.offsets.size() / one_in, 1);
+                const PairBaselines& rule) {
+  const Index closest = std::max<Index>(others.as_taken / rule.one_in, 1);
   const auto with_offset = [&](const Encoder& number) {
     return half.offset ? Encoder::sum({half.offset, number}) : number;
   };
   const Encoder baseline =
       with_offset(half.vector.project(others.vectors).plus(others.offsets).mean_of_largest(closest))
-          .at_least(baseline_at(floor, own, others, closest));
+          .at_least(baseline_at(rule.floor, own, others, closest));
   return {half.vector, with_offset(baseline.times(-0.5))};
 }
 
 }  // namespace
 
 PairModel relative_to_cohort(PairModel model, const TrainingSet& training, ViewPair pair,
-                             int one_in, double floor) {
+                             const PairBaselines& rule) {
   const auto cohort = [&](int view) -> Cohort& {
-    return *training.shared([&] { return std::make_unique<Cohort>(training.views[view]); }, view);
+    return *training.shared(
+        [&] { return std::make_unique<Cohort>(training.views[view], rule.at_other_exposures); },
+        view, rule.at_other_exposures);
   };
   // Experts that are only added up are one.
   while (model.rule == Rule::total && model.experts.size() > 1) {
@@ -115,8 +141,8 @@ PairModel relative_to_cohort(PairModel model, const TrainingSet& training, ViewP
     const Term term = sum_of(expert);
     const Cohort::Encoded galleries = cohort(pair.gallery).encode(term.gallery);
     const Cohort::Encoded probes = cohort(pair.probe).encode(term.probe);
-    expert = {{discounted(term.gallery, galleries, probes, one_in, floor),
-               discounted(term.probe, probes, galleries, one_in, floor)}};
+    expert = {{discounted(term.gallery, galleries, probes, rule),
+               discounted(term.probe, probes, galleries, rule)}};
   }
   return model;
 }

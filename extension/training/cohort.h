@@ -22,9 +22,18 @@ struct Baselines {
   std::optional<double> floor_within_view = 0.5;  // nothing: no baselines there
 };
 
+// Those of one pair of views.
+struct PairBaselines {
+  int one_in = 0;
+  double floor = 0;
+  // For features that are grey levels: the cohort is also shown dim, bright and hazy. A slightly
+  // dim photo cannot be told from a darker face, but it can be judged against others like it.
+  bool at_other_exposures = false;
+};
+
 // Each expert of `model`, less the mean of the two faces' baselines, against some training images
 // from the other's view. Only the offsets change. No term may have a curve.
 PairModel relative_to_cohort(PairModel model, const TrainingSet& training, ViewPair pair,
-                             int one_in, double floor);
+                             const PairBaselines& rule);
 
 }  // namespace face::methods

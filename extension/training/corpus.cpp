@@ -132,6 +132,7 @@ Corpus::Corpus(const Recipe& recipe, const Population& population,
                std::span<const PlannedPair> plan, const CropSettings& settings, Job& job)
     : recipe_(&recipe),
       fewest_paired_subjects_(2),
+      sees_brightness_(crop_needs(recipe.cropping, settings.preparation()).sees_brightness),
       plan_(plan),
       photographed_views_(population.views.size()) {
   const ViewMaker maker{recipe, population, settings, job};
@@ -241,7 +242,9 @@ PairModel Corpus::fit(size_t pair, const Settings& settings, Memo& memo, Job& jo
   const Baselines& rule = recipe_->baselines;
   const std::optional<double> floor = is_one_view ? rule.floor_within_view : rule.floor;
   if (!settings.flag("cohort") || !floor) return model;
-  return relative_to_cohort(std::move(model), training, views, rule.one_in, *floor);
+  const bool sees_brightness = !by_difference && sees_brightness_;
+  return relative_to_cohort(std::move(model), training, views,
+                            {rule.one_in, *floor, sees_brightness});
 }
 
 }  // namespace face::methods

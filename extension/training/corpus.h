@@ -54,6 +54,7 @@ class Corpus {
  private:
   const Recipe* recipe_;  // which outlives this
   size_t fewest_paired_subjects_ = 0;
+  bool sees_brightness_ = false;
   std::span<const PlannedPair> plan_;
   std::vector<View> views_;  // the population's, then variants of some: see Variant
   size_t photographed_views_;

@@ -140,7 +140,8 @@ TEST(Cohort, SubtractsTheMeanOfBothFacesBaselines) {
                                2;
     };
     const PairModel model =
-        relative_to_cohort(PairModel::of(term), {world.views, settings, job, memo}, {0, 1}, 5, 0.5);
+        relative_to_cohort(PairModel::of(term), {world.views, settings, job, memo}, {0, 1},
+                           {.one_in = 5, .floor = 0.5});
     EXPECT_TRUE(world.scores(model, {0, 1}).isApprox(world.scores(literal, {0, 1}), 1e-3));
   }
 }

@@ -130,3 +130,23 @@ def test_strangers_who_share_a_mild_change_stay_apart(database, change, reason):
     assert max(rates.let_in for rates in measured(database, change, ids).values()) <= 0.03
     reasons = [database.value("SELECT reason FROM face_quality(?, 'patch_whole')", i) for i in ids]
     assert any(reason in (found or "") for found in reasons)
+
+
+@pytest.mark.parametrize("change", [("dim", 0.8), ("overexposed", 1.2)], ids=str)
+def test_another_exposure_makes_no_match_between_poses(database, change):
+    """Too slight for either photo to be refused. `pca_lda` leans on brightness most."""
+    database.rows(
+        """INSERT OR IGNORE INTO face_models (name, model)
+           SELECT 'pca_lda', face_train('pca_lda', image_id, '{"tune": false}')
+           FROM face_trained_on WHERE model = 'dense'"""
+    )
+    rows = [row for row in london_rows(unseen=True) if row["expression"] == "neutral"]
+    front, turned = (
+        add_photos(database, [(r["subject"], spoilt(r, *change)) for r in rows if r["yaw"] == yaw])
+        for yaw in ("0", "45")
+    )
+    for model in ("patch_whole", "pca_lda"):
+        rates = outcomes(database, model, front, turned)
+        print(change, model, rates)
+        assert rates.unscored < 0.6
+        assert rates.let_in <= 0.05

@@ -14,7 +14,7 @@ constexpr Index patch_rank = 40;
 
 // Raw scores fall so steeply that only the very closest training images say anything of a face, and
 // that a low baseline is a large gain.
-constexpr Baselines baselines{.one_in = 20, .floor = 0.65};
+constexpr Baselines baselines{.one_in = 20, .floor = 0.3};
 
 const Description& whole_of(const TrainingSet& training, int view) {
   const Description& plain = training.shared(
